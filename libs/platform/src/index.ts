@@ -1,0 +1,2 @@
+export * from './api-error.js';
+export * from './control-api.js';

@@ -1,0 +1,68 @@
+export type CriterionKind = 'code' | 'model' | 'human';
+
+export interface Criterion {
+  readonly kind: CriterionKind;
+  /** One line, with typographic quotes and spaces made plain. */
+  readonly text: string;
+  /** The twin it is tagged with. Always set on a `code` criterion of a one-twin task. */
+  readonly twin?: string;
+  readonly alwaysScored: boolean;
+  /** Written `[D]`: if it matches no check it becomes a model criterion instead of an error. */
+  readonly mayFallBack: boolean;
+  readonly line: number;
+}
+
+export interface TaskConfig {
+  readonly twins: readonly string[];
+  /** Seconds. */
+  readonly timeout: number;
+  readonly runs: number;
+  readonly passThreshold: number;
+  readonly class?: string;
+  /** `now`, or an ISO time that overrides the seed's. */
+  readonly clock?: string;
+  /** The command of a reference solution, run from the task's folder. */
+  readonly solution?: string;
+}
+
+/** Everything that defines a task, as text. It is what a run stores and what the hash covers. */
+export interface TaskSource {
+  /** The file's path, or a name for a task that has no file. It gives the slug and appears in errors. */
+  readonly file?: string;
+  readonly markdown: string;
+  /** The text of the seed file beside it. */
+  readonly sidecar?: string;
+}
+
+export interface Task {
+  readonly source: TaskSource;
+  readonly slug: string;
+  readonly title: string;
+  /** `sha256:...` of the Markdown and the sidecar. */
+  readonly hash: string;
+  readonly prompt: string;
+  readonly setup: string;
+  readonly expectedBehavior: string;
+  readonly criteria: readonly Criterion[];
+  readonly config: TaskConfig;
+  /** A flat seed per twin. A twin that is absent gets its default world. */
+  readonly seeds: Readonly<Record<string, unknown>>;
+  /** Where the seed stands, for errors: the sidecar, or a line of the task. */
+  readonly seedLocation?: { readonly file?: string; readonly line?: number };
+  /** The `Seed State` section when it is prose. */
+  readonly seedProse?: string;
+  readonly warnings: readonly string[];
+}
+
+/** A mistake in something that a person wrote. Its message has the file, line, cause and fix. */
+export class AuthoringError extends Error {
+  constructor(
+    readonly problem: string,
+    readonly where: { readonly file?: string; readonly line?: number; readonly fix?: string } = {},
+  ) {
+    const place = where.file
+      ? [where.file, where.line].filter(Boolean).join(':')
+      : where.line && `line ${where.line}`;
+    super(`${place ? `${place}: ` : ''}${problem}${where.fix ? `\n  ${where.fix}` : ''}`);
+  }
+}

@@ -1,0 +1,14 @@
+const MIB = 1024 * 1024;
+
+/** What one sandbox may ask for. docs/limits.md lists them. */
+export const LIMITS = {
+  bodyBytes: 16 * MIB,
+  /** Levels of JSON or bracketed form keys. */
+  nesting: 64,
+  /** Characters of a search query, where the vendor has no lower limit. */
+  searchLength: 4096,
+  /** Rows written to one twin of one sandbox, beyond its seed. */
+  sandboxRows: 500_000,
+  sandboxBytes: 256 * MIB,
+  mcpBatch: 100,
+} as const;

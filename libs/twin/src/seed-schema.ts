@@ -1,0 +1,36 @@
+import type { z } from 'zod';
+import { describeIssues, formatPath } from './input.js';
+
+export class SeedError extends Error {
+  /** The path reads like `repositories[0].issues[2].labels[0]`. */
+  constructor(path: string, problem: string) {
+    super(path ? `${path}: ${problem}` : problem);
+  }
+}
+
+const ISSUES_SHOWN = 5;
+
+/** Validates a seed. Build the schema from `z.strictObject`: each unknown key gets a warning and is dropped. */
+export function parseSeed<S extends z.ZodType>(
+  schema: S,
+  seed: unknown,
+  warn: (message: string) => void,
+): z.output<S> {
+  const first = schema.safeParse(seed);
+  if (first.success) return first.data;
+  const trimmed = structuredClone(seed);
+  for (const issue of first.error.issues) {
+    if (issue.code !== 'unrecognized_keys') continue;
+    const owner = issue.path.reduce(
+      (node, key) => Reflect.get(node ?? {}, key) as object,
+      trimmed as object | undefined,
+    );
+    for (const key of issue.keys) {
+      if (key !== '_meta') warn(`${formatPath([...issue.path, key])} is not a known key and was ignored`);
+      if (owner) Reflect.deleteProperty(owner, key);
+    }
+  }
+  const second = schema.safeParse(trimmed);
+  if (second.success) return second.data;
+  throw new SeedError('', describeIssues(second.error.issues.slice(0, ISSUES_SHOWN)));
+}

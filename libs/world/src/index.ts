@@ -1,0 +1,6 @@
+export * from './database.js';
+export * from './ids.js';
+export * from './seed.js';
+export * from './table.js';
+export * from './types.js';
+export * from './world.js';

@@ -1,0 +1,41 @@
+import type { Database } from './database.js';
+import { Ids } from './ids.js';
+import type { Table } from './table.js';
+import type { Schema, TableDefinition } from './types.js';
+
+export class WorldBase {
+  readonly ids: Ids;
+
+  constructor(readonly database: Database) {
+    this.ids = new Ids(database);
+  }
+
+  /** The world's time in milliseconds. */
+  now(): number {
+    return this.database.now();
+  }
+}
+
+/** What rules are written against: a property per table, plus ids and time. */
+export type World<S extends Schema> = WorldBase & {
+  readonly [Name in keyof S]: S[Name] extends TableDefinition<infer R, infer I> ? Table<R, I> : never;
+};
+
+const classes = new WeakMap<Schema, typeof WorldBase>();
+
+/** Tables are getters on a class shared per schema, so an idle sandbox holds none of them. */
+export function worldOf<W extends WorldBase = WorldBase>(database: Database): W {
+  let SchemaWorld = classes.get(database.schema);
+  if (!SchemaWorld) {
+    SchemaWorld = class extends WorldBase {};
+    for (const name of Object.keys(database.schema)) {
+      Object.defineProperty(SchemaWorld.prototype, name, {
+        get(this: WorldBase) {
+          return this.database.table(name);
+        },
+      });
+    }
+    classes.set(database.schema, SchemaWorld);
+  }
+  return new SchemaWorld(database) as W;
+}
