@@ -1,0 +1,68 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { sizeInWords, TASK_LIMITS } from './limits.js';
+import { parseSeed, sidecarPath } from './seed.js';
+import { AuthoringError, type TaskSource } from './types.js';
+
+function readBytes(file: string, limit: number): Buffer {
+  try {
+    if (statSync(file).size <= limit) return readFileSync(file);
+  } catch (error) {
+    throw new AuthoringError(`Cannot read the file (${(error as NodeJS.ErrnoException).code})`, {
+      file,
+      fix: 'Check the path and its permissions.',
+    });
+  }
+  throw new AuthoringError(`The file is over the limit of ${sizeInWords(limit)}`, {
+    file,
+    fix: 'Make it smaller.',
+  });
+}
+
+const ENCODING_BY_MARK: Readonly<Record<string, string>> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** UTF-8, or UTF-16 with its byte order mark. */
+export function readTextFile(file: string, limit: number = TASK_LIMITS.taskBytes): string {
+  const bytes = readBytes(file, limit);
+  const encoding = ENCODING_BY_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+  const notText = new AuthoringError('The file is not UTF-8 text', { file, fix: 'Save it as UTF-8.' });
+  let text: string;
+  try {
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw notText;
+  }
+  if (text.includes('\0')) throw notText;
+  return text;
+}
+
+export const readSeedFile = (file: string): unknown =>
+  parseSeed(readTextFile(file, TASK_LIMITS.seedBytes), { file });
+
+/** The path of the seed file beside a task, if it has one. */
+export function findSidecar(taskFile: string): string | undefined {
+  const found = ['json', 'yaml', 'yml']
+    .map((extension) => sidecarPath(taskFile, extension))
+    .filter(existsSync);
+  if (found.length > 1)
+    throw new AuthoringError(`The task has several seed files: ${found.join(', ')}`, {
+      file: taskFile,
+      fix: 'Keep one.',
+    });
+  return found[0];
+}
+
+export function readTaskSource(file: string): TaskSource {
+  const markdown = readTextFile(file);
+  const sidecar = findSidecar(file);
+  return { file, markdown, ...(sidecar && { sidecar: readTextFile(sidecar, TASK_LIMITS.seedBytes) }) };
+}
+
+/** A file stands for itself; a folder for the `.md` files directly in it, by name, apart from a README. */
+export function findTaskFiles(path: string): string[] {
+  if (!statSync(path).isDirectory()) return [path];
+  return readdirSync(path, { withFileTypes: true })
+    .filter((entry) => !entry.isDirectory() && /^(?!\.|readme\.md$).*\.md$/i.test(entry.name))
+    .map((entry) => join(path, entry.name))
+    .sort();
+}

@@ -1,0 +1,120 @@
+import { createHash } from 'node:crypto';
+import { CONFIG_KEYS, readConfig } from './config.js';
+import { looksLikeCriterion, readCriteria } from './criteria.js';
+import { sizeInWords, TASK_LIMITS } from './limits.js';
+import { readOutline, type Section, type Warn } from './sections.js';
+import { resolveSeed } from './seed.js';
+import { withUnixLines } from './text.js';
+import { AuthoringError, type Task, type TaskSource } from './types.js';
+
+export interface ParseOptions {
+  /** The twins that exist. Without it, any name is accepted. */
+  readonly twins?: readonly string[];
+}
+
+const MAX_WARNINGS = 50;
+
+export function slugOf(name: string): string {
+  const base = name.split(/[\\/]/).at(-1) ?? '';
+  const words = base
+    .replace(/\.[a-z]+$/i, '')
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  return words?.join('-').slice(0, 200) ?? 'task';
+}
+
+function linesOf(markdown: string, file?: string): string[] {
+  const tooLarge = (limit: string): AuthoringError =>
+    new AuthoringError(`The task is over the limit of ${limit}`, {
+      file,
+      fix: 'Move its seed into a .seed.json file beside it.',
+    });
+  if (Buffer.byteLength(markdown) > TASK_LIMITS.taskBytes) throw tooLarge(sizeInWords(TASK_LIMITS.taskBytes));
+  const lines = markdown.split('\n', TASK_LIMITS.taskLines + 1);
+  if (lines.length > TASK_LIMITS.taskLines) throw tooLarge(`${TASK_LIMITS.taskLines} lines`);
+  return lines;
+}
+
+function blankFrontMatter(lines: string[], warn: Warn): void {
+  if (lines[0]?.trim() !== '---') return;
+  const end = lines.findIndex((line, index) => index > 0 && /^(---|\.\.\.|## .*)$/.test(line.trimEnd()));
+  if (end === -1 || lines[end]?.startsWith('#')) return;
+  lines.slice(0, end).forEach((line, index) => {
+    const key = CONFIG_KEYS.find((name) => line.startsWith(`${name}:`));
+    if (key) warn(`Front matter is ignored. Did you mean to put "${key}" under "## Config"?`, index + 1);
+  });
+  lines.fill('', 0, end + 1);
+}
+
+function readPrompt(section: Section | undefined, file?: string): string {
+  const prompt = section?.text.trim();
+  const refuse = (problem: string, fix: string): never => {
+    throw new AuthoringError(problem, { file, line: section ? section.line - 1 : 1, fix });
+  };
+  if (!prompt) return refuse('The task has no prompt', 'Write what the agent should do under "## Prompt".');
+  if (prompt.includes('\0')) refuse('The prompt holds a NUL character', 'Remove it.');
+  if (Buffer.byteLength(prompt) > TASK_LIMITS.promptBytes)
+    refuse(
+      `The prompt is over the limit of ${sizeInWords(TASK_LIMITS.promptBytes)}`,
+      'Move long material into the seed.',
+    );
+  return prompt;
+}
+
+function warnOfStrayCriteria(lines: readonly string[], section: Section, warn: Warn): void {
+  const end = section.line + section.text.split('\n').length;
+  lines.forEach((text, index) => {
+    const line = index + 1;
+    if ((line < section.line || line >= end) && looksLikeCriterion(text))
+      warn(
+        `This criterion is outside "## ${section.heading}" (line ${section.line - 1}), so it is not graded`,
+        line,
+      );
+  });
+}
+
+/** Throws `AuthoringError`. It checks the task's form; the twins check its seeds and sentences. */
+export function parseTask(source: TaskSource, options: ParseOptions = {}): Task {
+  const { file } = source;
+  const warnings: string[] = [];
+  const warn: Warn = (problem, line) => {
+    if (warnings.length < MAX_WARNINGS) warnings.push(new AuthoringError(problem, { file, line }).message);
+  };
+  const markdown = withUnixLines(source.markdown);
+  const lines = linesOf(markdown, file);
+  blankFrontMatter(lines, warn);
+
+  const { title, sections } = readOutline(lines, warn, file);
+  const prompt = readPrompt(sections.prompt, file);
+  if (!sections.criteria)
+    throw new AuthoringError('The task has no criteria', {
+      file,
+      line: lines.length,
+      fix: 'Add "## Success Criteria" with lines such as "- [code] sentence". "twinmesh checks" lists the sentences.',
+    });
+  const written = readCriteria(sections.criteria, warn, file);
+  warnOfStrayCriteria(lines, sections.criteria, warn);
+  const config = readConfig(sections.config, {
+    file,
+    warn,
+    defaultTimeout: written.older ? 180 : 60,
+    knownTwins: options.twins,
+  });
+
+  const slug = slugOf(file ?? title?.replace(/[\\/.]/g, ' ') ?? '');
+  const hash = createHash('sha256').update(markdown);
+  if (source.sidecar !== undefined) hash.update('\0').update(withUnixLines(source.sidecar));
+  return {
+    source,
+    slug,
+    title: title || slug,
+    hash: `sha256:${hash.digest('hex')}`,
+    prompt,
+    setup: sections.setup?.text.trim() ?? '',
+    expectedBehavior: sections.expected?.text.trim() ?? '',
+    criteria: written.forTwins(config.twins),
+    config,
+    ...resolveSeed(source, sections, config.twins),
+    warnings,
+  };
+}

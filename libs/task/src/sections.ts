@@ -1,0 +1,149 @@
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { nearest, plainSpaces } from './text.js';
+import { AuthoringError } from './types.js';
+
+export interface Block {
+  readonly text: string;
+  /** Of its first line in the file. */
+  readonly line: number;
+}
+
+export interface Fence extends Block {
+  readonly language: string;
+}
+
+export interface Section extends Block {
+  readonly heading: string;
+  readonly fences: readonly Fence[];
+}
+
+/** Each section's name, then its aliases. */
+const HEADINGS = {
+  prompt: ['Prompt', 'Task'],
+  criteria: ['Success Criteria', 'Checks'],
+  setup: ['Setup'],
+  expected: ['Expected Behavior', 'Expected Behaviour'],
+  config: ['Config'],
+  seed: ['Seed State'],
+} as const;
+
+type SectionName = keyof typeof HEADINGS;
+
+export interface Outline {
+  readonly title?: string;
+  readonly sections: Partial<Record<SectionName, Section>>;
+}
+
+export type Warn = (problem: string, line?: number) => void;
+
+// Only headings and fences matter here. The rest is switched off, since it can cost quadratic time.
+const UNUSED_SYNTAX = (
+  'attention autolink blockQuote characterEscape characterReference codeText definition hardBreakEscape ' +
+  'htmlFlow htmlText labelEnd labelStartImage labelStartLink list'
+).split(' ');
+const STRUCTURAL_WIDTH = 200;
+
+const keyOf = (heading: string): string =>
+  heading
+    .toLowerCase()
+    .replace(/[^\p{L}]+/gu, ' ')
+    .trim();
+
+const isKnown = (heading: string): boolean =>
+  Object.values(HEADINGS).some((names) => names.some((name) => keyOf(name) === keyOf(heading)));
+
+function structureOf(line: string): string {
+  const start = plainSpaces(line.slice(0, STRUCTURAL_WIDTH));
+  return /^##[^#\s]/.test(start) && isKnown(start) ? `## ${start.slice(2)}` : start;
+}
+
+interface Heading {
+  readonly text: string;
+  readonly depth: number;
+  readonly line: number;
+  readonly endLine: number;
+}
+
+function scan(lines: readonly string[]): { headings: Heading[]; fences: Fence[]; unclosed?: number } {
+  const structure = lines.map(structureOf);
+  const tree = fromMarkdown(structure.join('\n'), { extensions: [{ disable: { null: UNUSED_SYNTAX } }] });
+  const headings: Heading[] = [];
+  const fences: Fence[] = [];
+  let unclosed: number | undefined;
+  for (const node of tree.children) {
+    const line = node.position?.start.line ?? 1;
+    const endLine = node.position?.end.line ?? line;
+    if (node.type === 'heading') {
+      const text = node.children.map((child) => ('value' in child ? child.value : '')).join('');
+      // A rule under a line of prose is no section break, unless that line names a section.
+      if (endLine === line || node.depth === 1 || isKnown(text))
+        headings.push({ text, depth: node.depth, line, endLine });
+    } else if (node.type === 'code' && /^ {0,3}(```|~~~)/.test(structure[line - 1] ?? '')) {
+      const closed = endLine > line && /^ {0,3}(`{3,}|~{3,})\s*$/.test(structure[endLine - 1] ?? '');
+      if (!closed) unclosed = line;
+      const text = lines.slice(line, closed ? endLine - 1 : endLine).join('\n');
+      fences.push({ text, line: line + 1, language: node.lang?.toLowerCase() ?? '' });
+    }
+  }
+  return { headings, fences, unclosed };
+}
+
+function pick(name: SectionName, all: readonly Section[], warn: Warn): Section | undefined {
+  const candidates = [...HEADINGS[name]]
+    .reverse()
+    .flatMap((heading) => all.filter((section) => keyOf(section.heading) === keyOf(heading)));
+  const winner = candidates.pop();
+  for (const { heading, line } of candidates)
+    warn(`"## ${heading}" is ignored: the section at line ${(winner?.line ?? 1) - 1} replaces it`, line - 1);
+  return winner;
+}
+
+/** A slip in a heading would drop the section, so it is an error wherever that changes the run. */
+function reportSlip(name: SectionName, headings: readonly Heading[], warn: Warn, file?: string): void {
+  const required = name === 'prompt' || name === 'criteria';
+  for (const { text, depth, line } of headings) {
+    const words = keyOf(text);
+    const meant =
+      nearest(words, HEADINGS[name]) ??
+      HEADINGS[name].find((heading) => depth === 2 && abbreviates(words, keyOf(heading)));
+    if (!meant || (depth === 1 && !required && line === headings[0]?.line)) continue;
+    const problem = `"${'#'.repeat(depth)} ${text}" is not a section of a task`;
+    const fix = `Did you mean "## ${meant}"?`;
+    const certain = depth === 2 && nearest(words, HEADINGS[name]) && (name === 'config' || name === 'seed');
+    if (required || certain) throw new AuthoringError(problem, { file, line, fix });
+    warn(`${problem}. ${fix}`, line);
+  }
+}
+
+const abbreviates = (typed: string, heading: string): boolean =>
+  typed.startsWith(heading) || heading.split(' ').includes(typed.split(' ').at(-1) ?? '');
+
+export function readOutline(lines: readonly string[], warn: Warn, file?: string): Outline {
+  const { headings, fences, unclosed } = scan(lines);
+  const swallowed = (line: string): boolean => line.startsWith('## ') && isKnown(line);
+  if (unclosed && lines.slice(unclosed).some(swallowed))
+    throw new AuthoringError('This code fence is never closed, so it hides the sections after it', {
+      file,
+      line: unclosed,
+      fix: 'End it with a line of ```.',
+    });
+
+  const breaks = headings.filter((heading) => heading.depth === 2);
+  const all = breaks.map(({ text, endLine }, index) => {
+    const end = (breaks[index + 1]?.line ?? lines.length + 1) - 1;
+    return {
+      heading: text,
+      line: endLine + 1,
+      text: lines.slice(endLine, end).join('\n'),
+      fences: isKnown(text) ? fences.filter((fence) => fence.line > endLine && fence.line <= end + 1) : [],
+    };
+  });
+
+  const sections: Outline['sections'] = {};
+  const strays = headings.filter(({ text, depth }) => depth !== 2 || !isKnown(text));
+  for (const name of Object.keys(HEADINGS) as SectionName[]) {
+    sections[name] = pick(name, all, warn);
+    if (!sections[name]) reportSlip(name, strays, warn, file);
+  }
+  return { title: headings.find((heading) => heading.depth === 1)?.text.trim(), sections };
+}
