@@ -107,11 +107,6 @@ function toCriterion({ marker, line, parts }: Draft, twins: readonly string[], f
         ? didYouMean(tag, twins)
         : `Add ${tag} to "twins:" under "## Config", or change the tag.`,
     );
-  if (!tag && word === 'code' && twins.length > 1)
-    refuse(
-      'In a task with several twins, a [code] criterion must name its twin',
-      `Write [code:${twins[0]}], for example.`,
-    );
   const twin = tag ?? (kind === 'code' && twins.length === 1 ? twins[0] : undefined);
   return {
     kind,

@@ -72,7 +72,9 @@ export function readYaml(text: string, what: string, place: Place): unknown {
       fix: 'Write it as JSON.',
     });
   const read = (): unknown => {
-    const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
+    // Looking for repeated keys takes quadratic time.
+    const uniqueKeys = text.length < 65_536;
+    const document = parseDocument(text, { uniqueKeys, prettyErrors: false, merge: true, logLevel: 'error' });
     const [error] = document.errors;
     if (error)
       throw faultAt(`${what} is not valid YAML: ${excerpt(error.message)}`, text, error.pos[0], place);

@@ -3,7 +3,9 @@ const MIB = 1024 * 1024;
 /** docs/tasks.md lists them. */
 export const TASK_LIMITS = {
   taskBytes: 8 * MIB,
-  taskLines: 50_000,
+  taskLines: 500_000,
+  /** Lines that are a heading or the edge of a code fence. */
+  marks: 5000,
   /** The prompt travels in one environment variable, which Linux caps at 128 KiB. */
   promptBytes: 120 * 1024,
   criteria: 500,

@@ -1,4 +1,5 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
+import { TASK_LIMITS } from './limits.js';
 import { nearest, plainSpaces } from './text.js';
 import { AuthoringError } from './types.js';
 
@@ -64,25 +65,52 @@ interface Heading {
   readonly endLine: number;
 }
 
-function scan(lines: readonly string[]): { headings: Heading[]; fences: Fence[]; unclosed?: number } {
-  const structure = lines.map(structureOf);
-  const tree = fromMarkdown(structure.join('\n'), { extensions: [{ disable: { null: UNUSED_SYNTAX } }] });
+const MARK = /^ {0,3}(#{1,6}(\s|$)|```|~~~)/;
+const UNDERLINE = /^ {0,3}(=+|-+)\s*$/;
+
+/** The lines that can be part of a heading or a fence's edge. A blank one stands for each run of the rest. */
+function skeletonOf(lines: readonly string[]): { text: string; line: number }[] {
+  const all = lines.map(structureOf);
+  const isUnderlined = (index: number): boolean =>
+    Boolean(all[index]?.trim()) && !all[index - 1]?.trim() && UNDERLINE.test(all[index + 1] ?? '');
+  const skeleton: { text: string; line: number }[] = [];
+  all.forEach((text, index) => {
+    const matters = MARK.test(text) || isUnderlined(index) || isUnderlined(index - 1);
+    if (matters || skeleton.at(-1)?.text) skeleton.push({ text: matters ? text : '', line: index + 1 });
+  });
+  return skeleton;
+}
+
+function scan(
+  lines: readonly string[],
+  file?: string,
+): { headings: Heading[]; fences: Fence[]; unclosed?: number } {
+  const skeleton = skeletonOf(lines);
+  if (skeleton.filter(({ text }) => text).length > TASK_LIMITS.marks)
+    throw new AuthoringError(`The task is over the limit of ${TASK_LIMITS.marks} heading and fence lines`, {
+      file,
+      fix: 'Move long material into a seed file.',
+    });
+  const markdown = skeleton.map(({ text }) => text).join('\n');
   const headings: Heading[] = [];
   const fences: Fence[] = [];
   let unclosed: number | undefined;
-  for (const node of tree.children) {
-    const line = node.position?.start.line ?? 1;
-    const endLine = node.position?.end.line ?? line;
+  for (const node of fromMarkdown(markdown, { extensions: [{ disable: { null: UNUSED_SYNTAX } }] })
+    .children) {
+    const [first, last] = [node.position?.start, node.position?.end].map(
+      (point) => skeleton[(point?.line ?? 0) - 1],
+    );
+    if (!first || !last) continue;
     if (node.type === 'heading') {
       const text = node.children.map((child) => ('value' in child ? child.value : '')).join('');
       // A rule under a line of prose is no section break, unless that line names a section.
-      if (endLine === line || node.depth === 1 || isKnown(text))
-        headings.push({ text, depth: node.depth, line, endLine });
-    } else if (node.type === 'code' && /^ {0,3}(```|~~~)/.test(structure[line - 1] ?? '')) {
-      const closed = endLine > line && /^ {0,3}(`{3,}|~{3,})\s*$/.test(structure[endLine - 1] ?? '');
-      if (!closed) unclosed = line;
-      const text = lines.slice(line, closed ? endLine - 1 : endLine).join('\n');
-      fences.push({ text, line: line + 1, language: node.lang?.toLowerCase() ?? '' });
+      if (first === last || node.depth === 1 || isKnown(text))
+        headings.push({ text, depth: node.depth, line: first.line, endLine: last.line });
+    } else if (node.type === 'code' && MARK.test(first.text)) {
+      const closed = first !== last && /^(`{3,}|~{3,})$/.test(last.text.trim());
+      if (!closed) unclosed = first.line;
+      const text = lines.slice(first.line, closed ? last.line - 1 : undefined).join('\n');
+      fences.push({ text, line: first.line + 1, language: node.lang?.toLowerCase() ?? '' });
     }
   }
   return { headings, fences, unclosed };
@@ -119,7 +147,7 @@ const abbreviates = (typed: string, heading: string): boolean =>
   typed.startsWith(heading) || heading.split(' ').includes(typed.split(' ').at(-1) ?? '');
 
 export function readOutline(lines: readonly string[], warn: Warn, file?: string): Outline {
-  const { headings, fences, unclosed } = scan(lines);
+  const { headings, fences, unclosed } = scan(lines, file);
   const swallowed = (line: string): boolean => line.startsWith('## ') && isKnown(line);
   if (unclosed && lines.slice(unclosed).some(swallowed))
     throw new AuthoringError('This code fence is never closed, so it hides the sections after it', {

@@ -98,6 +98,11 @@ describe('a task', () => {
     expect(task.criteria[2].kind).toBe('human');
   });
 
+  it('leaves an untagged criterion without a twin when there are several', () => {
+    const task = parse(edited('[github]', '[github, slack]').replace('[code]', '[code:slack]'), '{}');
+    expect(task.criteria.map(({ twin }) => twin)).toEqual(['slack', undefined, undefined]);
+  });
+
   it('prefers the sidecar, drops its _meta, and hashes it', () => {
     const task = parse(edited(`\`\`\`json\n${SEED}\n\`\`\``, 'One repo.'), '{"_meta": {}, "users": []}');
     expect([task.seeds, task.seedProse]).toEqual([{ github: { users: [] } }, 'One repo.']);
@@ -170,7 +175,6 @@ describe('a task as people type it', () => {
     [' The reply is polite', '', ':11: [model] has no sentence'],
     ['[model]', '[model always-scored]', 'cannot be always-scored'],
     ['[code]', '[code:slack]', 'Add slack to "twins:"'],
-    ['[github]', '[github, slack]', ':9: In a task with several twins'],
     ['[github]', '[gihtub]', ':22: There is no twin named "gihtub"\n  Did you mean "github"?'],
     ['twins:', 'twin:', 'Did you mean "twins"?'],
     ['timeout: 30', 'timeout: soon', ':23: Config has timeout: "soon"'],
@@ -198,7 +202,8 @@ describe('a task as people type it', () => {
 
   it('refuses what is past a limit', () => {
     expect(() => parse(CLEAN + 'x'.repeat(TASK_LIMITS.taskBytes))).toThrow('limit of 8 MiB');
-    expect(() => parse(CLEAN + '\n'.repeat(TASK_LIMITS.taskLines))).toThrow('limit of 50000 lines');
+    expect(() => parse(CLEAN + '\n'.repeat(TASK_LIMITS.taskLines))).toThrow('limit of 500000 lines');
+    expect(() => parse(CLEAN + '### a\n'.repeat(TASK_LIMITS.marks))).toThrow('5000 heading and fence');
     expect(() => parse(edited('Answer', 'x'.repeat(TASK_LIMITS.promptBytes)))).toThrow('limit of 120 KiB');
     expect(() => parse(edited('- [model]', '- [model] x\n'.repeat(500) + '- [model]'))).toThrow(
       '500 criteria',
