@@ -1,0 +1,74 @@
+// Bundles the CLI and everything it uses into dist/, so that the package has no dependencies.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { rolldown } from 'rolldown';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const ENTRIES = {
+  main: 'services/cli/src/main.ts',
+  'demo-agent': 'services/cli/src/demo/agent.ts',
+};
+
+// Optional peers that Nest, Fastify and the MongoDB driver load only for features that are not used here.
+const OPTIONAL_PEERS = [
+  /^@nestjs\/(websockets|platform-express|platform-socket\.io)/,
+  /^(class-validator|class-transformer|@fastify\/(static|view)|kafkajs|mqtt|ioredis|amqplib|amqp-connection-manager)$/,
+  /^(kerberos|snappy|socks|gcp-metadata|mongodb-client-encryption|@mongodb-js\/zstd|@aws-sdk\/.*)$/,
+];
+
+function generateSources() {
+  for (const service of readdirSync('services')) {
+    const script = join('services', service, 'generate.mjs');
+    if (existsSync(script)) execFileSync(process.execPath, [script], { stdio: 'inherit' });
+  }
+}
+
+function licenceNotices(chunks) {
+  const modules = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
+  const folders = new Set(modules.map((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0]));
+  const notices = [...folders].filter(Boolean).map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const texts = readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isFile() && /^(licen[cs]e|notice|copying)/i.test(entry.name))
+      .map((entry) => readFileSync(join(folder, entry.name), 'utf8').trim());
+    return [`${name} ${version} (${license})`, ...texts].join('\n\n');
+  });
+  return `${[...new Set(notices)].sort().join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+}
+
+// A twinmesh that is running from dist/ never sees half a file, and keeps the chunks it has yet to load.
+function publish(name, content) {
+  const path = join('dist', name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, content);
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+generateSources();
+const bundle = await rolldown({
+  input: ENTRIES,
+  platform: 'node',
+  tsconfig: 'tsconfig.base.json',
+  external: OPTIONAL_PEERS,
+  // Its default build is UMD, whose requires a bundler cannot follow.
+  resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
+  onLog(level, log, report) {
+    if (log.code === 'UNRESOLVED_IMPORT') report('error', log);
+    else if (!log.id?.includes('node_modules')) report(level, log);
+  },
+});
+const { output } = await bundle.generate({
+  format: 'esm',
+  minify: true,
+  keepNames: true,
+  chunkFileNames: '[name]-[hash].js',
+});
+await bundle.close();
+
+if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
+const entriesLast = output.toSorted((a, b) => Number(a.isEntry ?? false) - Number(b.isEntry ?? false));
+for (const file of entriesLast) publish(file.fileName, file.code ?? file.source);
+publish('THIRD-PARTY-NOTICES.txt', licenceNotices(output));

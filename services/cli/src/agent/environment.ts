@@ -1,0 +1,27 @@
+const INHERITED = [
+  ...['PATH', 'HOME', 'USERPROFILE', 'SystemRoot', 'COMSPEC', 'TMPDIR', 'TEMP', 'TMP', 'LANG', 'LC_ALL'],
+  ...['AI_GATEWAY_API_KEY', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN', 'GOOGLE_API_KEY'],
+  ...['GOOGLE_GENERATIVE_AI_API_KEY', 'OPENAI_API_KEY', 'OPENROUTER_API_KEY'],
+];
+
+/** With one of these an agent could read its criteria and its tape. */
+export const WITHHELD = ['TWINMESH_API_KEY', 'POME_API_KEY', 'TWIN_ADMIN_TOKEN'];
+
+/** What an agent gets of the user's environment. Each of `extra` is `NAME` or `NAME=value`. */
+export function inheritedEnvironment(extra: readonly string[], own = process.env): Record<string, string> {
+  const everything = own.POME_INHERIT_AGENT_ENV === '1' ? Object.keys(own) : [];
+  const listed = own.POME_AGENT_ENV_ALLOWLIST?.split(',').map((name) => name.trim()) ?? [];
+  const passed = new Map<string, string>();
+  for (const entry of [...INHERITED, ...everything, ...listed, ...extra]) {
+    const [name = '', ...given] = entry.split('=');
+    const value = given.length > 0 ? given.join('=') : own[name];
+    if (typeof value === 'string' && !WITHHELD.includes(name)) passed.set(name, value);
+  }
+  return Object.fromEntries(passed);
+}
+
+/** The values to mask in an agent's output, whatever their shape. */
+export const secretsIn = (env: Readonly<Record<string, string>>): string[] =>
+  Object.entries(env)
+    .filter(([name, value]) => /(KEY|TOKEN|SECRET|PASSWORD)$/.test(name) && value.length >= 12)
+    .map(([, value]) => value);

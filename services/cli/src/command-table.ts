@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+
+export interface CommandEntry {
+  readonly name: string;
+  readonly alias?: string;
+  readonly summary: string;
+  /** Only the command that was asked for is loaded. */
+  load(): Promise<{ define(command: Command): void }>;
+}
+
+export const COMMANDS: readonly CommandEntry[] = [
+  {
+    name: 'demo',
+    summary: 'Run a bundled task with a flawed agent, then with the fixed one',
+    load: () => import('./commands/demo.js'),
+  },
+  { name: 'run', summary: 'Run an agent on tasks and grade it', load: () => import('./commands/run.js') },
+  { name: 'inspect', summary: "Show a run's calls and verdict", load: () => import('./commands/inspect.js') },
+  { name: 'tasks', summary: 'List or copy the bundled tasks', load: () => import('./commands/tasks.js') },
+  {
+    name: 'checks',
+    summary: 'List the sentences that a [code] criterion can use',
+    load: () => import('./commands/checks.js'),
+  },
+  {
+    name: 'twin',
+    summary: 'Keep twins running to develop against',
+    load: () => import('./commands/twin.js'),
+  },
+  {
+    name: 'serve',
+    summary: 'Run the whole platform in one process',
+    load: () => import('./commands/serve.js'),
+  },
+  {
+    name: 'sandbox',
+    alias: 'session',
+    summary: 'Create, list and stop sandboxes on a server',
+    load: () => import('./commands/sandbox.js'),
+  },
+];

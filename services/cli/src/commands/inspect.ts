@@ -1,0 +1,72 @@
+import { isCall, splitLines, vendorPath, type TapeEvent } from '@twinmesh/events';
+import { directoryFiles, readJson, RUN_FILES, type RunFiles, type RunMeta, type Score } from '@twinmesh/runs';
+import { AuthoringError, findManifest } from '@twinmesh/task';
+import type { Command } from 'commander';
+import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
+import { findRun } from '../run/find-run.js';
+import { printScore, shortPath } from '../run/report.js';
+import { oneLine, plural, print } from '../terminal.js';
+
+function parseEvent(text: string): TapeEvent | undefined {
+  try {
+    const event = JSON.parse(text) as TapeEvent;
+    return typeof event.kind === 'string' ? event : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function printTape(files: RunFiles, dir: string): Promise<void> {
+  let [line, calls, writes] = [0, 0, 0];
+  for await (const bytes of splitLines((await files.open(RUN_FILES.events)) ?? [])) {
+    line++;
+    const event = parseEvent(bytes.toString());
+    if (!event)
+      throw new AuthoringError('This line is not an event with a "kind"', {
+        file: `${dir}/${RUN_FILES.events}`,
+        line,
+        fix: 'The tape was changed after the run, or another program wrote it.',
+      });
+    if (!isCall(event)) {
+      if (line > 1) print(['dim', `        ${oneLine(event.kind)}`]);
+      continue;
+    }
+    calls++;
+    writes += Number(event.state_mutation);
+    const path = vendorPath(event) + (event.query ? `?${event.query}` : '');
+    const what = event.surface === 'mcp' ? `MCP ${event.tool}` : `${event.method} ${path}`;
+    const tables = new Set(event.deltas?.map(({ table }) => table).filter((table) => !table.startsWith('_')));
+    print(
+      ['dim', `${String(calls).padStart(6)}  `],
+      [event.error ? 'red' : 'green', String(event.status).padEnd(5)],
+      `${event.twin}  ${oneLine(what, 160)}`,
+      ['dim', tables.size > 0 ? `  wrote ${[...tables].join(', ')}` : ''],
+      ['yellow', event.fidelity === 'unsupported' ? '  unsupported' : ''],
+      ['yellow', event.fault ? `  fault: ${event.fault.mode}` : ''],
+      ['red', event.error ? `  ${oneLine(event.error, 160)}` : ''],
+    );
+  }
+  print(`${plural(calls, 'call')}, ${plural(writes, 'write')}\n`);
+}
+
+async function inspect(name: string, flags: { artifactsDir?: string }): Promise<void> {
+  const dir = findRun(name, artifactsDirOf(flags, findManifest()));
+  const files = directoryFiles(dir);
+  const meta = (await readJson(files, RUN_FILES.meta)) as RunMeta | undefined;
+  const score = (await readJson(files, RUN_FILES.score)) as Score | undefined;
+  const title = meta?.title ?? score?.task ?? name;
+
+  print(['bold', oneLine(title)], `  ${shortPath(dir)}`);
+  if (meta) print(['dim', `Started ${meta.started_at} on ${meta.twins.join(', ')}\n`]);
+  await printTape(files, shortPath(dir));
+  if (score) printScore(score, title);
+  else
+    print(['yellow', 'INCOMPLETE'], ' This run has no score: it is still going, or its runner was killed.');
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[run]', "a run's directory or id", 'latest')
+    .addOption(artifactsDirOption())
+    .action(inspect);
+}

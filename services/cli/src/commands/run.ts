@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto';
+import { maskText } from '@twinmesh/events/secrets';
+import type { RunLabels } from '@twinmesh/runs';
+import { findManifest, type Manifest } from '@twinmesh/task';
+import { Option, type Command } from 'commander';
+import { agentArguments } from '../agent/command-line.js';
+import { inheritedEnvironment, WITHHELD } from '../agent/environment.js';
+import { UsageError } from '../exit.js';
+import { stopSignal } from '../lifetime.js';
+import { collect, wholeNumber } from '../options.js';
+import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
+import { printRun, verdictLine } from '../run/report.js';
+import { Suite, type Slot } from '../run/suite.js';
+import { printSummary, summaryDocument } from '../run/summary.js';
+import { taskFiles } from '../run/task-files.js';
+import type { Agent } from '../run/trial.js';
+import { openVenue } from '../run/venue.js';
+import { chosenServer, type ServerFlags } from '../server-choice.js';
+import { log, printJson, warn } from '../terminal.js';
+
+interface RunFlags extends ServerFlags {
+  readonly agent?: string;
+  readonly trials?: number;
+  readonly concurrency: number;
+  readonly artifactsDir?: string;
+  readonly env?: readonly string[];
+  readonly group?: string;
+  readonly agentModel?: string;
+  readonly agentVersion?: string;
+  readonly apiUrl?: string;
+  readonly json?: boolean;
+}
+
+function agentOf(command: string, extra: readonly string[] = []): Agent {
+  const env = inheritedEnvironment(extra);
+  for (const [name = ''] of extra.map((entry) => entry.split('=')))
+    if (!Object.hasOwn(env, name))
+      warn(`--env ${name}: ${WITHHELD.includes(name) ? 'an agent never gets this key' : 'it is not set'}`);
+  return { argv: agentArguments(command), env };
+}
+
+const labelsOf = (flags: RunFlags, command: string, manifest?: Manifest): RunLabels => ({
+  group_id: flags.group ?? `grp_${randomBytes(8).toString('hex')}`,
+  agent: manifest?.agent.slug,
+  agent_model: flags.agentModel,
+  agent_version: flags.agentVersion ?? manifest?.agent.version,
+  agent_command: maskText(command),
+});
+
+const trialNote = ({ trial, of }: Slot): string => (of > 1 ? `, trial ${trial}/${of}` : '');
+
+async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
+  const manifest = findManifest();
+  manifest?.warnings.forEach(warn);
+  if (flags.apiUrl) warn('--api-url has no effect. Name a twinmesh server with --server.');
+  const files = taskFiles(paths, manifest);
+  const command = flags.agent ?? manifest?.command;
+  if (command === undefined)
+    throw new UsageError(
+      'There is no agent to run. Pass --agent "node agent.js", or set "command" in pome.json.',
+    );
+  const agent = agentOf(command, flags.env);
+  const server = chosenServer(flags, manifest);
+
+  const suite = new Suite(files, flags.trials);
+  if (suite.slots.length > 0) {
+    const signal = stopSignal();
+    const venue = await openVenue(artifactsDirOf(flags, manifest), server);
+    await suite
+      .run(venue, {
+        agent,
+        signal,
+        labels: labelsOf(flags, command, manifest),
+        concurrency: flags.concurrency,
+        onStart: (slot) => log(['dim', `Running ${slot.task.slug}${trialNote(slot)}`]),
+        onRun: (result, slot) =>
+          flags.json
+            ? log(...verdictLine(result.score, slot.task.title + trialNote(slot)))
+            : printRun(result, trialNote(slot)),
+      })
+      .finally(() => venue.close());
+  }
+  if (flags.json) printJson(summaryDocument(suite));
+  else printSummary(suite);
+  process.exitCode = suite.exitCode;
+}
+
+export function define(command: Command): void {
+  command
+    .argument(
+      '[task...]',
+      "task files or folders (default: the manifest's folder, else tasks/, else scenarios/)",
+    )
+    .option('--agent <command>', "the agent's command (default: the manifest's)")
+    .option('-n, --trials <count>', "trials of each task (default: the task's runs)", wholeNumber(1, 10_000))
+    .option('--concurrency <count>', 'trials at once', wholeNumber(1, 1000), 1)
+    .addOption(artifactsDirOption())
+    .option('--env <name>', 'pass a variable on to the agent, as NAME or NAME=value; repeatable', collect)
+    .option('--group <name>', 'label these runs as one group')
+    .option('--agent-model <name>', "label the runs with the agent's model")
+    .option('--agent-version <version>', "label the runs with the agent's version")
+    .option('--server <url>', 'use the sandboxes of a server, with the key in TWINMESH_API_KEY')
+    .option('--local', 'run in this process even if a server is named')
+    .option('--json', 'print the results as one JSON document')
+    .addOption(new Option('--no-capture').hideHelp())
+    .addOption(new Option('--hosted').hideHelp())
+    .addOption(new Option('--api-url <url>').hideHelp())
+    .action(run);
+}

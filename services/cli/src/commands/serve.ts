@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import { startEmbedded } from '../embedded.js';
+import { stopSignal, untilStopped } from '../lifetime.js';
+import { port, portFromEnvironment } from '../options.js';
+import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
+import { log, printJson, printUnmasked } from '../terminal.js';
+
+async function serve(flags: { port?: number; artifactsDir?: string; json?: boolean }): Promise<void> {
+  const signal = stopSignal();
+  const server = await startEmbedded({
+    artifactsDir: artifactsDirOf(flags),
+    port: flags.port ?? portFromEnvironment('PORT') ?? 3333,
+  });
+  if (flags.json) printJson({ url: server.url, api_key: server.apiKey });
+  else {
+    printUnmasked(`TWINMESH_URL=${server.url}\nTWINMESH_API_KEY=${server.apiKey}`);
+    log(`The control API is at ${server.url}/control/v1. Ctrl-C stops the server.`);
+  }
+  await untilStopped(signal);
+  await server.close();
+}
+
+export function define(command: Command): void {
+  command
+    .option('--port <number>', 'the port on loopback; 0 takes any free one (default: PORT, else 3333)', port)
+    .addOption(artifactsDirOption())
+    .option('--json', 'print one line, {url, api_key}, when ready')
+    .action(serve);
+}

@@ -1,0 +1,8 @@
+const quoted = (value: string): string =>
+  /^[\w@%+=:,./-]*$/.test(value) ? value : `'${value.replaceAll("'", `'\\''`)}'`;
+
+/** `NAME=value` lines that a shell can read. */
+export const envLines = (env: Readonly<Record<string, string>>): string =>
+  Object.entries(env)
+    .map(([name, value]) => `${name}=${quoted(value)}`)
+    .join('\n');

@@ -1,0 +1,107 @@
+import { setMaxListeners } from 'node:events';
+import { ApiError, messageOf } from '@twinmesh/platform/api-error';
+import type { RunLabels } from '@twinmesh/runs';
+import { parseTask, readTaskSource, type Task } from '@twinmesh/task';
+import { AgentNotStarted } from '../agent/process.js';
+import { EXIT, exitCodeOf, reportError } from '../exit.js';
+import { worlds } from '../registry.js';
+import { warn } from '../terminal.js';
+import { runTrial, type Agent, type Run } from './trial.js';
+import type { Venue } from './venue.js';
+
+/** One trial of one task, and what became of it. With neither a run nor an error, it never started. */
+export interface Slot {
+  readonly task: Task;
+  readonly trial: number;
+  readonly of: number;
+  run?: Run;
+  error?: unknown;
+}
+
+export interface Problem {
+  readonly file: string;
+  readonly message: string;
+  readonly exitCode: number;
+}
+
+export interface SuiteOptions {
+  readonly agent: Agent;
+  readonly labels: RunLabels;
+  readonly concurrency: number;
+  readonly signal: AbortSignal;
+  onStart(slot: Slot): void;
+  onRun(run: Run, slot: Slot): void;
+}
+
+const isAuthoring = (error: unknown): boolean =>
+  error instanceof ApiError && ['invalid_task', 'invalid_seed', 'too_large'].includes(error.code);
+
+/** Every later trial would meet it too. */
+const isFatal = (error: unknown): boolean =>
+  error instanceof AgentNotStarted || exitCodeOf(error) > EXIT.broken;
+
+/** The trials of one `run` command. A bad task is reported once and does not stop the others. */
+export class Suite {
+  slots: Slot[] = [];
+  readonly problems: Problem[] = [];
+  private readonly said = new Set<string>();
+
+  /** `trials` overrides each task's `runs`. */
+  constructor(files: readonly string[], trials?: number) {
+    for (const file of files) {
+      try {
+        const task = parseTask(readTaskSource(file), { twins: worlds.names });
+        task.warnings.forEach(this.warnOnce);
+        const of = trials ?? task.config.runs;
+        for (let trial = 1; trial <= of; trial++) this.slots.push({ task, trial, of });
+      } catch (error) {
+        this.report(file, error);
+      }
+    }
+  }
+
+  async run(venue: Venue, options: SuiteOptions): Promise<void> {
+    const { agent, signal } = options;
+    setMaxListeners(0, signal);
+    const queue = this.slots.values();
+    const refused = new Set<Task>();
+    let halted = false;
+    const work = async (): Promise<void> => {
+      for (const slot of queue) {
+        const { task, trial } = slot;
+        if (halted || signal.aborted || refused.has(task)) continue;
+        options.onStart(slot);
+        try {
+          const labels = { ...options.labels, trial };
+          slot.run = await runTrial(venue, { task, agent, labels, signal, warn: this.warnOnce });
+          options.onRun(slot.run, slot);
+        } catch (error) {
+          if (isAuthoring(error)) refused.add(task);
+          else slot.error = error;
+          halted ||= isFatal(error);
+          this.report(task.source.file ?? task.slug, error);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: options.concurrency }, work));
+    this.slots = this.slots.filter(({ task }) => !refused.has(task));
+  }
+
+  get exitCode(): number {
+    const allPassed = this.slots.every(({ run }) => run?.score.verdict === 'pass');
+    return Math.max(allPassed ? EXIT.passed : EXIT.failed, ...this.problems.map(({ exitCode }) => exitCode));
+  }
+
+  private isNew(message: string): boolean {
+    return this.said.size < this.said.add(message).size;
+  }
+
+  private readonly warnOnce = (message: string): void => {
+    if (this.isNew(message)) warn(message);
+  };
+
+  private report(file: string, error: unknown): void {
+    const message = messageOf(error);
+    if (this.isNew(message)) this.problems.push({ file, message, exitCode: reportError(error) });
+  }
+}

@@ -1,0 +1,127 @@
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { maskText, REDACTED } from '@twinmesh/events/secrets';
+import { ApiError, messageOf } from '@twinmesh/platform/api-error';
+import type { ControlApi } from '@twinmesh/platform/control-api';
+import { RUN_FILES, runDirectory, type AgentOutcome, type RunLabels, type Score } from '@twinmesh/runs';
+import type { Task } from '@twinmesh/task';
+import { secretsIn } from '../agent/environment.js';
+import { runAgent, type AgentResult } from '../agent/process.js';
+import { Scratch } from '../agent/scratch.js';
+import type { Venue } from './venue.js';
+
+export interface Agent {
+  readonly argv: readonly string[];
+  /** What it gets of the user's environment. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+}
+
+export interface Trial {
+  readonly task: Task;
+  readonly agent: Agent;
+  readonly labels: RunLabels;
+  readonly signal?: AbortSignal;
+  warn(message: string): void;
+}
+
+export interface Run {
+  readonly task: Task;
+  readonly labels: RunLabels;
+  readonly id: string;
+  readonly dir: string;
+  readonly score: Score;
+  /** With its secrets masked. */
+  readonly agent: AgentResult;
+  readonly seconds: number;
+  readonly dashboardUrl?: string;
+}
+
+/** Written before the agent starts, so that a run whose runner is killed is still the latest. */
+function pointLatestAt(artifactsDir: string, run: { run_id: string; task: string; run_dir: string }): void {
+  const draft = join(artifactsDir, `.latest-${run.run_id}`);
+  writeFileSync(draft, `${JSON.stringify(run, null, 2)}\n`);
+  renameSync(draft, join(artifactsDir, 'latest.json'));
+}
+
+export async function discardSandbox(control: ControlApi, id: string): Promise<void> {
+  try {
+    await control.deleteSandbox(id);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.code === 'ungraded_session')
+      await control.deleteSandbox(id, String(error.details?.discard_token));
+    else if (error.code !== 'not_found') throw error;
+  }
+}
+
+/** Runs the agent and stores what it left. Failing to store it is a disturbance, not a lost run. */
+async function examine(
+  { task, agent, signal, warn }: Trial,
+  sandbox: { id: string; dir: string; env: Readonly<Record<string, string>>; control: ControlApi },
+): Promise<AgentResult> {
+  const scratch = new Scratch();
+  try {
+    const env = { ...agent.env, ...sandbox.env, POME_TASK: task.prompt, ...scratch.env };
+    const raw = await runAgent({
+      ...agent,
+      env,
+      signal,
+      scratch: scratch.root,
+      timeoutSeconds: task.config.timeout,
+    });
+    const mask = (text: string): string =>
+      maskText(secretsIn(env).reduce((masked, secret) => masked.replaceAll(secret, REDACTED), text));
+    const [stdout, stderr] = [mask(raw.stdout), mask(raw.stderr)];
+    let outcome: AgentOutcome = raw.outcome;
+    try {
+      const files = await sandbox.control.runFiles(sandbox.id);
+      await Promise.all([
+        files.write(RUN_FILES.stdout, stdout),
+        files.write(RUN_FILES.stderr, stderr),
+        files.write(RUN_FILES.signals, mask(await scratch.signals())),
+        files.write(RUN_FILES.egress, ''),
+      ]);
+    } catch (error) {
+      outcome = { ...outcome, disturbance: `The agent's output could not be stored: ${messageOf(error)}` };
+    }
+    try {
+      scratch.keepArtifacts(sandbox.dir);
+    } catch (error) {
+      warn(`Not all of the agent's own files were kept: ${messageOf(error)}`);
+    }
+    return { outcome, stdout, stderr };
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** One sandbox, one agent process and one score. The sandbox is gone afterwards, whatever happened. */
+export async function runTrial(venue: Venue, trial: Trial): Promise<Run> {
+  const { control, artifactsDir } = venue;
+  const { task, labels } = trial;
+  const started = performance.now();
+  const launch = await control.createSandbox({
+    task_source: task.source.markdown,
+    task_file: task.source.file,
+    task_sidecar: task.source.sidecar,
+    ...labels,
+  });
+  const id = launch.sandbox_id;
+  try {
+    launch.warnings.forEach(trial.warn);
+    const dir = runDirectory(artifactsDir, task.slug, id);
+    mkdirSync(dir, { recursive: true });
+    pointLatestAt(artifactsDir, { run_id: id, task: task.slug, run_dir: dir });
+
+    const agent = await examine(trial, { id, dir, control, env: venue.agentEnv(launch) });
+    const score = await control.finalize(id, agent.outcome);
+    await venue.fetchRun(id, dir);
+    const seconds = (performance.now() - started) / 1000;
+    return { task, labels, id, dir, score, agent, seconds, dashboardUrl: venue.dashboardUrl(id) };
+  } finally {
+    await discardSandbox(control, id).catch((error) =>
+      trial.warn(`Sandbox ${id} was not stopped: ${messageOf(error)}`),
+    );
+  }
+}

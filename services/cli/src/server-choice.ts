@@ -1,0 +1,25 @@
+import { ApiError } from '@twinmesh/platform/api-error';
+import type { ControlApi } from '@twinmesh/platform/control-api';
+import type { Manifest } from '@twinmesh/task';
+import { UsageError } from './exit.js';
+
+export interface ServerFlags {
+  readonly server?: string;
+  readonly local?: boolean;
+}
+
+/** The flag, else TWINMESH_URL, else the manifest's. `--local` and POME_LOCAL=1 override them all. */
+export function chosenServer(flags: ServerFlags, manifest?: Manifest): string | undefined {
+  if (flags.local || process.env.POME_LOCAL === '1') return undefined;
+  const url = flags.server ?? (process.env.TWINMESH_URL || manifest?.server);
+  if (url !== undefined && !(/^https?:\/\//.test(url) && URL.canParse(url)))
+    throw new UsageError(`The server "${url}" is not a URL. Give one such as http://127.0.0.1:3333.`);
+  return url?.replace(/\/+$/, '');
+}
+
+export async function connect(url: string): Promise<ControlApi> {
+  const key = process.env.TWINMESH_API_KEY?.trim();
+  if (!key) throw new ApiError('unauthorized', `There is no API key for ${url}`);
+  const { ControlClient } = await import('@twinmesh/platform/control-client');
+  return new ControlClient(url, key);
+}
