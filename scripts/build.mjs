@@ -19,6 +19,15 @@ const OPTIONAL_PEERS = [
   /^(kerberos|snappy|socks|gcp-metadata|mongodb-client-encryption|@mongodb-js\/zstd|@aws-sdk\/.*)$/,
 ];
 
+// `import { z } from 'zod'` keeps every locale, and each run would compile them all.
+const englishZodOnly = {
+  name: 'english-zod-only',
+  load: {
+    filter: { id: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ },
+    handler: () => "export { default as en } from './en.js';",
+  },
+};
+
 function generateSources() {
   for (const service of readdirSync('services')) {
     const script = join('services', service, 'generate.mjs');
@@ -53,6 +62,7 @@ const bundle = await rolldown({
   platform: 'node',
   tsconfig: 'tsconfig.base.json',
   external: OPTIONAL_PEERS,
+  plugins: [englishZodOnly],
   // Its default build is UMD, whose requires a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
   onLog(level, log, report) {

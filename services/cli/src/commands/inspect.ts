@@ -52,8 +52,8 @@ async function printTape(files: RunFiles, dir: string): Promise<void> {
 async function inspect(name: string, flags: { artifactsDir?: string }): Promise<void> {
   const dir = findRun(name, artifactsDirOf(flags, findManifest()));
   const files = directoryFiles(dir);
-  const meta = (await readJson(files, RUN_FILES.meta)) as RunMeta | undefined;
-  const score = (await readJson(files, RUN_FILES.score)) as Score | undefined;
+  const meta = await readJson<RunMeta>(files, RUN_FILES.meta);
+  const score = await readJson<Score>(files, RUN_FILES.score);
   const title = meta?.title ?? score?.task ?? name;
 
   print(['bold', oneLine(title)], `  ${shortPath(dir)}`);

@@ -24,10 +24,11 @@ const INDENT = ' '.repeat(10);
 const EVIDENCE_SHOWN = 3;
 const STDERR_LINES_SHOWN = 8;
 
+/** score.json has the whole row. */
 function describeRow(row: object): string {
-  const fields = Object.entries(maskSecrets(row)).map(
-    ([name, value]) => `${name}: ${oneLine(JSON.stringify(value), 60)}`,
-  );
+  const fields = Object.entries(maskSecrets(row))
+    .filter(([name, value]) => name !== 'id' && value !== null)
+    .map(([name, value]) => `${name}: ${oneLine(JSON.stringify(value), 60)}`);
   return oneLine(`{ ${fields.join(', ')} }`, 600);
 }
 
@@ -42,13 +43,16 @@ function describeEvidence(evidence: Evidence): string {
     .join(' ');
 }
 
-function printCriterion({ text, status, reason, evidence, role }: CriterionResult): void {
+function printCriterion({ text, status, reason, evidence, role }: CriterionResult, shown: Set<string>): void {
   const [style, label] = STATUSES[status];
   print('  ', [style, label.padEnd(8)], oneLine(text), ['dim', role === 'guard' ? ' (guard)' : '']);
   print(INDENT, status === 'failed' ? oneLine(reason) : ['dim', oneLine(reason)]);
   if (status !== 'failed') return;
-  for (const item of evidence.slice(0, EVIDENCE_SHOWN))
-    print(INDENT, ['dim', oneLine(describeEvidence(item))]);
+  for (const item of evidence.slice(0, EVIDENCE_SHOWN)) {
+    const line = oneLine(describeEvidence(item));
+    print(INDENT, ['dim', shown.has(line) ? line.replace(/ \{ .*/, ', as above') : line]);
+    shown.add(line);
+  }
 }
 
 export function verdictLine(score: Score, title: string): Span[] {
@@ -69,7 +73,8 @@ export function verdictLine(score: Score, title: string): Span[] {
 export function printScore(score: Score, title: string): void {
   print(...verdictLine(score, title));
   if (score.verdict_reason) print('  ', ['yellow', oneLine(score.verdict_reason)]);
-  score.criteria.forEach(printCriterion);
+  const shown = new Set<string>();
+  for (const criterion of score.criteria) printCriterion(criterion, shown);
 }
 
 export function shortPath(path: string): string {

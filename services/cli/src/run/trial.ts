@@ -31,11 +31,16 @@ export interface Run {
   readonly id: string;
   readonly dir: string;
   readonly score: Score;
-  /** With its secrets masked. */
+  /** The end of its output, with secrets masked. The run directory has the rest. */
   readonly agent: AgentResult;
   readonly seconds: number;
   readonly dashboardUrl?: string;
 }
+
+const OUTPUT_HELD = 8192;
+
+/** A copy, since a slice would keep the whole output in memory for as long as the suite runs. */
+const endOf = (output: string): string => Buffer.from(output.slice(-OUTPUT_HELD)).toString();
 
 /** Written before the agent starts, so that a run whose runner is killed is still the latest. */
 function pointLatestAt(artifactsDir: string, run: { run_id: string; task: string; run_dir: string }): void {
@@ -90,7 +95,7 @@ async function examine(
     } catch (error) {
       warn(`Not all of the agent's own files were kept: ${messageOf(error)}`);
     }
-    return { outcome, stdout, stderr };
+    return { outcome, stdout: endOf(stdout), stderr: endOf(stderr) };
   } finally {
     scratch.remove();
   }
