@@ -1,0 +1,65 @@
+import type { Commit } from '../rows.js';
+import type { Git } from './store.js';
+
+function enqueue(queue: Commit[], commit: Commit, isLater: (other: Commit) => boolean): void {
+  queue.splice(queue.findLastIndex((other) => !isLater(other)) + 1, 0, commit);
+}
+
+/** A commit and its ancestors, newest first. */
+export function* history(git: Git, tip: Commit): Generator<Commit> {
+  const queue = [tip];
+  const seen = new Set([tip.sha]);
+  for (let commit = queue.pop(); commit; commit = queue.pop()) {
+    yield commit;
+    for (const sha of commit.parents.filter((parent) => !seen.has(parent))) {
+      seen.add(sha);
+      const parent = git.requireCommit(sha);
+      const { date } = parent.committer;
+      enqueue(queue, parent, (other) =>
+        other.committer.date === date ? other.generation >= parent.generation : other.committer.date > date,
+      );
+    }
+  }
+}
+
+export interface Divergence {
+  readonly mergeBase: Commit | undefined;
+  /** What only the head has, oldest first. */
+  readonly ahead: Commit[];
+  readonly behind: number;
+}
+
+const [BASE, HEAD, BOTH] = [1, 2, 3];
+
+/** Walks down from both commits by generation, and stops once all that is left is shared. */
+export function diverge(git: Git, base: Commit, head: Commit): Divergence {
+  const sides = new Map<string, number>();
+  const queue: Commit[] = [];
+  const reach = (commit: Commit, side: number): void => {
+    if (!sides.has(commit.sha)) enqueue(queue, commit, (other) => other.generation > commit.generation);
+    sides.set(commit.sha, side | (sides.get(commit.sha) ?? 0));
+  };
+  reach(base, BASE);
+  reach(head, HEAD);
+  const ahead: Commit[] = [];
+  let behind = 0;
+  let mergeBase: Commit | undefined;
+  for (let commit = queue.pop(); commit; commit = queue.pop()) {
+    const side = sides.get(commit.sha) ?? BOTH;
+    if (side === HEAD) ahead.push(commit);
+    else if (side === BASE) behind++;
+    else {
+      mergeBase ??= commit;
+      if (queue.every(({ sha }) => sides.get(sha) === BOTH)) break;
+    }
+    for (const parent of commit.parents) reach(git.requireCommit(parent), side);
+  }
+  return { mergeBase, ahead: ahead.reverse(), behind };
+}
+
+export const parentTree = (git: Git, { parents: [parent] }: Commit): string | undefined =>
+  parent && git.requireCommit(parent).tree;
+
+export const subjectOf = ({ message }: Commit): string => message.split('\n', 1)[0] ?? '';
+
+export const bodyOf = (commit: Commit): string => commit.message.slice(subjectOf(commit).length).trim();

@@ -1,0 +1,62 @@
+import { ROLES, type Repository, type Role, type Signature, type User } from '../rows.js';
+import { AGENT, now, type GitHubWorld } from '../schema.js';
+
+const NO_REPLY = '@users.noreply.github.com';
+
+export const findUser = (world: GitHubWorld, login: string): User | undefined =>
+  world.users.get(login) ?? world.users.first('byLogin', [login.toLowerCase()]);
+
+export const userByEmail = (world: GitHubWorld, email: string): User | undefined =>
+  email.endsWith(NO_REPLY)
+    ? findUser(world, email.slice(0, -NO_REPLY.length))
+    : world.users.first('byEmail', [email.toLowerCase()]);
+
+export function signatureOf(world: GitHubWorld, login: string, date = now(world)): Signature {
+  const { name, email } = world.users.require(login);
+  return { name: name ?? login, email: email ?? login + NO_REPLY, date, zone: '+0000' };
+}
+
+export const orgRole = (world: GitHubWorld, org: string, login: string): 'admin' | 'member' | undefined =>
+  world.members.get(`${org}/${login}`)?.role;
+
+export function roleOf(world: GitHubWorld, repo: Repository, login: string): Role {
+  if (repo.owner === login || orgRole(world, repo.owner, login) === 'admin') return 'admin';
+  return world.collaborators.get(`${repo.id}/${login}`)?.role ?? (repo.private ? 'none' : 'read');
+}
+
+export const atLeast = (role: Role, needed: Role): boolean => ROLES.indexOf(role) >= ROLES.indexOf(needed);
+
+export const isVisible = (world: GitHubWorld, repo: Repository): boolean =>
+  roleOf(world, repo, AGENT) !== 'none';
+
+export const isCollaborator = (world: GitHubWorld, repo: Repository, login: string): boolean =>
+  world.collaborators.has(`${repo.id}/${login}`) || roleOf(world, repo, login) === 'admin';
+
+export function collaboratorsOf(world: GitHubWorld, repo: Repository): string[] {
+  const admins = world.members.list('byOrg', { prefix: [repo.owner], where: ({ role }) => role === 'admin' });
+  const rows = [...admins, ...world.collaborators.list('byRepo', { prefix: [repo.id] })];
+  const owner = world.users.require(repo.owner).type === 'Organization' ? [] : [repo.owner];
+  return [...new Set([...owner, ...rows.map(({ user }) => user)])];
+}
+
+export function setCollaborator(
+  world: GitHubWorld,
+  repo: Repository,
+  user: string,
+  role: Role,
+  configures = false,
+): void {
+  world.collaborators.put({ id: `${repo.id}/${user}`, repo: repo.id, user, role, configures });
+}
+
+/** GitHub's API says `pull` and `push` for the roles `read` and `write`. */
+export const PERMISSIONS = ['pull', 'push', 'read', 'triage', 'write', 'maintain', 'admin'] as const;
+
+export const roleNamed = (permission: (typeof PERMISSIONS)[number]): Role =>
+  permission === 'pull' ? 'read' : permission === 'push' ? 'write' : permission;
+
+export function associationOf(world: GitHubWorld, repo: Repository, login: string): string {
+  if (repo.owner === login) return 'OWNER';
+  if (orgRole(world, repo.owner, login)) return 'MEMBER';
+  return isCollaborator(world, repo, login) ? 'COLLABORATOR' : 'NONE';
+}

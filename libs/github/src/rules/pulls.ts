@@ -1,0 +1,156 @@
+import { refusal, validationFailed } from '../errors.js';
+import { diffTrees, type FileDiff } from '../git/diff.js';
+import { diverge, parentTree, subjectOf, type Divergence } from '../git/history.js';
+import { applyPlan, planCommitMerge, planMerge } from '../git/merge.js';
+import type { Commit, MergeMethod, PullRequest, Repository } from '../rows.js';
+import { signatureOf } from './accounts.js';
+import { isOpen, makeCommit, markMerged, openPullsFrom, push } from './branches.js';
+import { addIssue } from './issues.js';
+import { scopeOf, type Scope } from './repositories.js';
+
+export const headRepoOf = ({ world }: Scope, pull: PullRequest): Repository | undefined =>
+  world.repositories.get(pull.headRepo);
+
+/** An open pull request is compared with its base branch as that is now, a closed one with what it was. */
+export const baseOf = (scope: Scope, pull: PullRequest): Commit =>
+  (isOpen(scope, pull) && scope.git.tip(pull.base)) || scope.git.requireCommit(pull.baseSha);
+
+export const divergenceOf = (scope: Scope, pull: PullRequest): Divergence =>
+  diverge(scope.git, baseOf(scope, pull), scope.git.requireCommit(pull.headSha));
+
+export const filesOf = (scope: Scope, pull: PullRequest): FileDiff[] =>
+  diffTrees(scope.git, divergenceOf(scope, pull).mergeBase?.tree, scope.git.requireCommit(pull.headSha).tree);
+
+const refuse = (message: string): Error => validationFailed('PullRequest', undefined, 'custom', message);
+
+/** Gives the two tips, if a pull request between them may be open. */
+export function checkProposal(
+  scope: Scope,
+  headRepo: Repository,
+  head: string,
+  base: string,
+  self?: PullRequest,
+): { headSha: string; baseSha: string } {
+  const source = scopeOf(scope.world, headRepo);
+  const [baseTip, headTip] = [scope.git.tip(base), source.git.tip(head)];
+  if (!baseTip)
+    throw validationFailed('PullRequest', 'base', 'invalid', `Proposed base branch '${base}' was not found`);
+  if (!headTip)
+    throw validationFailed('PullRequest', 'head', 'invalid', `Proposed head branch '${head}' was not found`);
+  const { mergeBase, ahead } = diverge(scope.git, baseTip, headTip);
+  if (!mergeBase) throw refuse(`The ${head} branch has no history in common with ${base}`);
+  if (ahead.length === 0) throw refuse(`No commits between ${base} and ${head}`);
+  if (
+    openPullsFrom(source, head).some(
+      (pull) => pull.id !== self?.id && pull.repo === scope.repo.id && pull.base === base,
+    )
+  )
+    throw refuse(`A pull request already exists for ${headRepo.owner}:${head}.`);
+  return { headSha: headTip.sha, baseSha: baseTip.sha };
+}
+
+export interface Proposal {
+  title: string;
+  body?: string | null;
+  number?: number;
+  id?: number;
+  headRepo: Repository;
+  head: string;
+  base: string;
+  draft?: boolean;
+  maintainerCanModify?: boolean;
+  anonymous?: boolean;
+}
+
+export function openPull(scope: Scope, proposal: Proposal): PullRequest {
+  const { headRepo, head, base, draft = false, maintainerCanModify = false, anonymous = false } = proposal;
+  const tips = checkProposal(scope, headRepo, head, base);
+  const { id, repo, number, databaseId } = addIssue(scope, 'pull', proposal);
+  return scope.world.pull_requests.add({
+    id,
+    repo,
+    databaseId,
+    number,
+    headRepo: headRepo.id,
+    head,
+    base,
+    ...tips,
+    draft,
+    maintainerCanModify,
+    requestedReviewers: [],
+    requestedTeams: [],
+    merged: false,
+    mergedAt: null,
+    mergedBy: null,
+    mergeCommit: null,
+    anonymous,
+  });
+}
+
+/** `undefined` means a conflict. */
+export function mergedTree({ git }: Scope, ours: Commit, theirs: Commit): string | undefined {
+  const plan = planCommitMerge(git, ours, theirs);
+  return plan && applyPlan(git, ours.tree, plan);
+}
+
+function rebase(scope: Scope, onto: Commit, commits: readonly Commit[]): Commit {
+  const { git } = scope;
+  return commits
+    .filter(({ parents }) => parents.length < 2)
+    .reduce((tip, commit) => {
+      const plan = planMerge(git, parentTree(git, commit), tip.tree, commit.tree);
+      if (!plan) throw refusal(405, "This branch can't be rebased");
+      const tree = applyPlan(git, tip.tree, plan);
+      return tree === tip.tree
+        ? tip
+        : makeCommit(scope, tree, [tip], commit.message, { author: commit.author });
+    }, onto);
+}
+
+/** Merges a pull request into its base. Whether that is allowed is the caller's question. */
+export function landPull(
+  scope: Scope,
+  pull: PullRequest,
+  method: MergeMethod,
+  wording: { title?: string | null; message?: string | null } = {},
+): Commit {
+  const { world, git } = scope;
+  const issue = world.issues.require(pull.id);
+  const [base, head] = [baseOf(scope, pull), git.requireCommit(pull.headSha)];
+  const tree = mergedTree(scope, base, head);
+  if (!tree) throw refusal(405, 'Pull Request is not mergeable');
+  const { ahead } = diverge(git, base, head);
+  const worded = (title: string, message: string): string =>
+    `${wording.title || title}\n\n${wording.message ?? message}`.trimEnd();
+  const only = ahead.length === 1 ? ahead[0] : undefined;
+  const landings = {
+    merge: () =>
+      makeCommit(
+        scope,
+        tree,
+        [base, head],
+        worded(
+          `Merge pull request #${pull.number} from ${headRepoOf(scope, pull)?.owner}/${pull.head}`,
+          issue.title,
+        ),
+      ),
+    squash: () =>
+      makeCommit(
+        scope,
+        tree,
+        [base],
+        worded(
+          `${only ? subjectOf(only) : issue.title} (#${pull.number})`,
+          only
+            ? only.message.slice(subjectOf(only).length).trim()
+            : ahead.map(({ message }) => `* ${message}`).join('\n\n'),
+        ),
+        { author: signatureOf(world, issue.author, scope.at) },
+      ),
+    rebase: () => rebase(scope, base, ahead),
+  };
+  const landed = landings[method]();
+  markMerged(scope, pull, base.sha, landed.sha);
+  push(scope, pull.base, landed);
+  return landed;
+}

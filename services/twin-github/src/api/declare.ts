@@ -1,0 +1,154 @@
+import {
+  AGENT,
+  atLeast,
+  findRepo,
+  found,
+  fullName,
+  isVisible,
+  notFound,
+  refusal,
+  roleOf,
+  scopeOf,
+  type GitHubWorld,
+  type Repository,
+  type Role,
+  type Scope,
+} from '@twinmesh/github';
+import { declarationsFor, unsupported, type Call, type Operation } from '@twinmesh/twin';
+import { z } from 'zod';
+
+export const WEB = 'https://github.com';
+
+export const { operation, tool } = declarationsFor<GitHubWorld>();
+
+export type GitHubCall = Call<GitHubWorld>;
+
+/** A repository as one call sees it. */
+export interface View extends Scope {
+  readonly call: GitHubCall;
+  /** The repository's API URL. */
+  readonly url: string;
+  /** Its page for people. */
+  readonly web: string;
+}
+
+export const viewOf = (call: GitHubCall, repo: Repository): View => ({
+  ...scopeOf(call.world, repo),
+  call,
+  url: `${call.baseUrl}/repos/${fullName(repo)}`,
+  web: `${WEB}/${fullName(repo)}`,
+});
+
+export const viewOfRow = (call: GitHubCall, row: { repo: string }): View =>
+  viewOf(call, call.world.repositories.require(row.repo));
+
+/** A private repository without access is missing, not forbidden. */
+export function openRepo(call: GitHubCall, owner: string, name: string): View {
+  const repo = found(findRepo(call.world, owner, name));
+  if (!isVisible(call.world, repo)) throw notFound();
+  return viewOf(call, repo);
+}
+
+export function may({ world, repo }: Scope, role: Role): boolean {
+  return (
+    atLeast(roleOf(world, repo, AGENT), role) ||
+    world.collaborators.get(`${repo.id}/${AGENT}`)?.configures === true
+  );
+}
+
+export function demand(scope: Scope, role: Role): void {
+  if (!may(scope, role))
+    throw refusal(403, `Must have ${role === 'write' ? 'push' : role} access to repository`);
+}
+
+/** The author may, and so may anyone with the role. */
+export function demandOwn(scope: Scope, row: { author: string }, role: Role): void {
+  if (row.author !== scope.actor) demand(scope, role);
+}
+
+/** For a row that was looked up by an id from the request. */
+export const within = <R extends { repo: string }>({ repo }: Scope, row: R | undefined): R =>
+  found(row?.repo === repo.id ? row : undefined);
+
+export const int = z.coerce.number().int();
+export const rowId = int.transform(String);
+export const flag = z.union([z.boolean(), z.stringbool()]);
+export const optionalText = z.string().nullish();
+export const direction = z.enum(['asc', 'desc']);
+
+type Input<S extends z.ZodRawShape> = z.output<z.ZodObject<S>>;
+
+interface RepoOperation<S extends z.ZodRawShape, R> {
+  readonly name: string;
+  readonly aliases?: readonly string[];
+  /** Paths are below `/repos/:owner/:repo`. */
+  readonly rest?: string | readonly string[];
+  readonly needs?: Role;
+  readonly status?: number;
+  readonly input?: S;
+  /** Inputs that GitHub takes and the twin does not. */
+  readonly lacks?: readonly string[];
+  run(view: View, input: Input<S>): R;
+  /** Without one the answer is 204. */
+  present?(view: View, result: R, input: Input<S>): unknown;
+}
+
+export interface Done<R> {
+  readonly view: View;
+  readonly result: R;
+}
+
+const ARCHIVE_EXEMPT = /^repos\/(update|delete|create-fork)$/;
+
+/** An operation on one repository: finds it, and checks the agent's role there. */
+export function repoOperation<R, S extends z.ZodRawShape = Record<never, never>>(
+  definition: RepoOperation<S, R>,
+): Operation<GitHubWorld, Done<R>> {
+  const { name, aliases, needs, lacks = [], present } = definition;
+  const routes = [definition.rest ?? []]
+    .flat()
+    .map((route) => route.replace(/ \/?/, ' /repos/:owner/:repo/').replace(/\/$/, ''));
+  const writes = !routes[0]?.startsWith('GET') && !ARCHIVE_EXEMPT.test(name);
+  const shape: z.ZodRawShape = {
+    owner: z.string(),
+    repo: z.string(),
+    ...Object.fromEntries(lacks.map((key) => [key, z.unknown().optional()])),
+    ...definition.input,
+  };
+  return operation({
+    name,
+    aliases,
+    rest: routes.length > 0 ? routes : undefined,
+    status: definition.status ?? (present ? 200 : 204),
+    input: z.lazy(() => z.object(shape)),
+    run(_world, parsed, call) {
+      const input = parsed as Input<S> & Record<string, unknown>;
+      const view = openRepo(call, String(input.owner), String(input.repo));
+      if (needs) demand(view, needs);
+      if (writes && view.repo.settings.archived)
+        throw refusal(403, 'Repository was archived so is read-only.');
+      for (const key of lacks) if (input[key]) throw unsupported(`the parameter ${key} of ${name}`);
+      return { view, result: definition.run(view, input) };
+    },
+    present: ({ view, result }, _call, input) => present?.(view, result, input as Input<S>),
+  });
+}
+
+/** Presents each row of a list. */
+export const each =
+  <V, R>(present: (view: V, row: R) => unknown) =>
+  (view: V, rows: readonly R[]): unknown[] =>
+    rows.map((row) => present(view, row));
+
+/** For a rule whose result is already the answer. */
+export const asIs = (_view: unknown, result: unknown): unknown => result;
+
+/** `diff` for `application/vnd.github.v3.diff`, and so on. */
+export const mediaType = ({ request, surface }: GitHubCall): string | undefined =>
+  surface === 'rest'
+    ? /vnd\.github(?:\.v3)?\.(diff|patch|raw|sha|object)\b/.exec(request.headers.accept ?? '')?.[1]
+    : undefined;
+
+/** A kind's prefix and a row's id. GraphQL finds the row again from it. */
+export const nodeId = (prefix: string, id: string): string =>
+  `${prefix}_${Buffer.from(id).toString('base64url')}`;

@@ -1,0 +1,94 @@
+import { repoNamed } from '@twinmesh/github';
+import type { Query, Row, Table } from '@twinmesh/world';
+import { z } from 'zod';
+import type { GitHubCall } from './declare.js';
+
+const MAX_PER_PAGE = 100;
+/** How far a filtered list reads past its page to find the last one. Beyond that the Link header has no `last`. */
+const LOOK_AHEAD = 300;
+
+// GitHub falls back to its defaults for a value that makes no sense.
+export const paging = {
+  page: z.coerce.number().int().min(1).default(1).catch(1),
+  per_page: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .default(30)
+    .catch(30)
+    .transform((size) => Math.min(size, MAX_PER_PAGE)),
+};
+
+export interface Paging {
+  readonly page: number;
+  readonly per_page: number;
+}
+interface Caller {
+  readonly call: GitHubCall;
+}
+
+function setLinks(call: GitHubCall, { page, per_page }: Paging, total: number | undefined): void {
+  const last = total === undefined ? Infinity : Math.max(1, Math.ceil(total / per_page));
+  if (call.surface !== 'rest' || (page === 1 && last === 1)) return;
+  const path = call.request.path.replace(
+    /^((?:\/api\/v3)?)\/repos\/([^/]+\/[^/]+)/,
+    (whole, prefix: string, name: string) => {
+      const repo = repoNamed(call.world, name);
+      return repo ? `${prefix}/repositories/${repo.databaseId}` : whole;
+    },
+  );
+  const query = new URLSearchParams(call.request.query);
+  const pages = {
+    prev: page > 1 && page - 1,
+    next: page < last && page + 1,
+    last: page !== last && total !== undefined && last,
+    first: page > 1 && 1,
+  };
+  call.replyHeaders.link = Object.entries(pages)
+    .filter(([, number]) => number)
+    .map(([relation, number]) => {
+      query.set('page', String(number));
+      return `<${call.baseUrl}${path}?${query}>; rel="${relation}"`;
+    })
+    .join(', ');
+}
+
+export function pageOf<T>({ call }: Caller, input: Paging, rows: readonly T[]): T[] {
+  setLinks(call, input, rows.length);
+  return rows.slice((input.page - 1) * input.per_page, input.page * input.per_page);
+}
+
+/** A page of a sequence that is read only as far as needed. */
+export function pageOfSequence<T>({ call }: Caller, input: Paging, sequence: Iterable<T>): T[] {
+  const end = input.page * input.per_page;
+  const rows: T[] = [];
+  for (const row of sequence) if (rows.push(row) === end + LOOK_AHEAD) break;
+  setLinks(call, input, rows.length < end + LOOK_AHEAD ? rows.length : undefined);
+  return rows.slice(end - input.per_page, end);
+}
+
+export function pageOfIndex<R extends Row, I extends string>(
+  caller: Caller,
+  input: Paging,
+  table: Table<R, I>,
+  index: I,
+  query: Query<R>,
+): R[] {
+  if (query.where)
+    return pageOfSequence(
+      caller,
+      input,
+      table.list(index, { ...query, limit: input.page * input.per_page + LOOK_AHEAD }),
+    );
+  setLinks(caller.call, input, table.count(index, query.prefix));
+  return table.list(index, { ...query, offset: (input.page - 1) * input.per_page, limit: input.per_page });
+}
+
+/** Ties keep their order, reversed along with the rest. */
+export function sortedBy<T>(rows: readonly T[], key: (row: T) => string | number, descending: boolean): T[] {
+  const sorted = rows
+    .map((row) => ({ row, key: key(row) }))
+    .sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)))
+    .map(({ row }) => row);
+  return descending ? sorted.reverse() : sorted;
+}

@@ -1,0 +1,373 @@
+import {
+  AGENT,
+  assignable,
+  attachSubIssue,
+  collaboratorsOf,
+  detachSubIssue,
+  found,
+  isVisible,
+  LOCK_REASONS,
+  notFound,
+  recordEvent,
+  sameName,
+  setAssignees,
+  STATE_REASONS,
+  timestamp,
+  touchIssue,
+  validationFailed,
+  type Issue,
+} from '@twinmesh/github';
+import { z } from 'zod';
+import {
+  demand,
+  direction,
+  each,
+  int,
+  operation,
+  repoOperation,
+  viewOfRow,
+  type View,
+} from '../api/declare.js';
+import { pageOf, pageOfIndex, paging, sortedBy, type Paging } from '../api/paging.js';
+import { presentRepo } from '../repos/repo.presenter.js';
+import { presentUser } from '../users/user.presenter.js';
+import {
+  editIssue,
+  issueFilter,
+  issueQuery,
+  mentions,
+  openIssue,
+  requireIssue,
+  type IssueListing,
+} from './issue.js';
+import { issueJson, issuesJson, presentIssue } from './issue.presenter.js';
+
+export const onIssue = { issue_number: int };
+export const longText = z.string().max(65_536);
+export const labelNames = z
+  .array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]))
+  .max(100);
+export const stateFilter = z.enum(['open', 'closed', 'all']).default('open');
+const logins = z.array(z.string());
+const title = z.union([z.string(), z.int().transform(String)]);
+const fields = {
+  body: longText.nullish(),
+  labels: labelNames.nullish(),
+  assignee: z.string().nullish(),
+  assignees: logins.max(10).nullish(),
+  milestone: int.nullish(),
+};
+
+const listing = {
+  state: stateFilter,
+  labels: z
+    .string()
+    .transform((names) =>
+      names
+        .split(',')
+        .map((name) => name.trim())
+        .filter(Boolean),
+    )
+    .optional(),
+  sort: z.enum(['created', 'updated', 'comments']).default('created'),
+  direction: direction.default('desc'),
+  since: timestamp.optional(),
+  ...paging,
+};
+
+export function listedIssues(view: View, listing: IssueListing, limit?: number): Issue[] {
+  const { issues, comments } = view.world;
+  const [index, query] = issueQuery(view, listing);
+  if (listing.sort !== 'comments') return issues.list(index, { ...query, limit });
+  return sortedBy(
+    issues.list(index, query),
+    ({ id }) => comments.count('byIssue', [id]),
+    listing.direction === 'desc',
+  ).slice(0, limit);
+}
+
+export const pageOfIssues = (view: View, input: Paging, listing: IssueListing): Issue[] =>
+  listing.sort === 'comments'
+    ? pageOf(view, input, listedIssues(view, listing))
+    : pageOfIndex(view, input, view.world.issues, ...issueQuery(view, listing));
+
+export const createIssue = repoOperation({
+  name: 'issues/create',
+  aliases: ['create_issue', 'createIssue'],
+  rest: 'POST /issues',
+  status: 201,
+  input: { title, ...fields },
+  lacks: ['type'],
+  run: openIssue,
+  present: issueJson,
+});
+
+export const getIssue = repoOperation({
+  name: 'issues/get',
+  rest: 'GET /issues/:issue_number',
+  input: onIssue,
+  run: requireIssue,
+  present: issueJson,
+});
+
+export const updateIssue = repoOperation({
+  name: 'issues/update',
+  aliases: ['update_issue', 'updateIssue'],
+  rest: ['PATCH /issues/:issue_number', 'POST /issues/:issue_number'],
+  lacks: ['type'],
+  input: {
+    ...onIssue,
+    title: title.nullish(),
+    state: z.enum(['open', 'closed']).optional(),
+    state_reason: z.enum(STATE_REASONS).nullish(),
+    ...fields,
+  },
+  run: (view, input) => editIssue(view, requireIssue(view, input), input),
+  present: issueJson,
+});
+
+export const listIssues = repoOperation({
+  name: 'issues/list-for-repo',
+  aliases: ['list_issues'],
+  rest: 'GET /issues',
+  lacks: ['type'],
+  input: {
+    ...listing,
+    assignee: z.string().optional(),
+    creator: z.string().optional(),
+    mentioned: z.string().optional(),
+    milestone: z.coerce.string().optional(),
+    // GitHub's MCP server lists through GraphQL: no pull requests, any of the labels, and a cursor.
+    mcp: z.object({ anyLabel: logins.optional(), after: int.optional() }).optional(),
+  },
+  run(view, { mcp, ...input }) {
+    const wanted = {
+      ...input,
+      kind: mcp && ('issue' as const),
+      where: issueFilter(view.world, mcp ? { ...input, anyLabel: mcp.anyLabel } : input),
+    };
+    if (mcp?.after === undefined) return pageOfIssues(view, input, wanted);
+    const issues = listedIssues(view, wanted);
+    const start = issues.findIndex(({ number }) => number === mcp.after) + 1;
+    if (start === 0) throw validationFailed('Issue', 'after', 'invalid', `#${mcp.after} is not in this list`);
+    return issues.slice(start, start + input.per_page);
+  },
+  present: issuesJson,
+});
+
+export const addAssignees = repoOperation({
+  name: 'issues/add-assignees',
+  aliases: ['addAssigneesToAssignable'],
+  rest: 'POST /issues/:issue_number/assignees',
+  status: 201,
+  needs: 'triage',
+  input: { ...onIssue, assignees: z.union([logins, z.string().transform((login) => [login])]).default([]) },
+  run(view, input) {
+    const issue = requireIssue(view, input);
+    // GitHub passes over those who cannot be assigned.
+    return setAssignees(view, issue, [
+      ...issue.assignees,
+      ...input.assignees.flatMap((login) => assignable(view, login) ?? []),
+    ]);
+  },
+  present: issueJson,
+});
+
+export const removeAssignees = repoOperation({
+  name: 'issues/remove-assignees',
+  aliases: ['removeAssigneesFromAssignable'],
+  rest: 'DELETE /issues/:issue_number/assignees',
+  needs: 'triage',
+  input: { ...onIssue, assignees: logins.default([]) },
+  run(view, input) {
+    const issue = requireIssue(view, input);
+    return setAssignees(
+      view,
+      issue,
+      issue.assignees.filter((login) => !input.assignees.some((leaving) => sameName(leaving, login))),
+    );
+  },
+  present: issueJson,
+});
+
+function setLock(view: View, issue: Issue, locked: boolean, lockReason: Issue['lockReason'] = null): void {
+  if (issue.locked === locked) return;
+  recordEvent(view, issue, locked ? 'locked' : 'unlocked', locked ? { lock_reason: lockReason } : {});
+  touchIssue(view, issue.id, { locked, lockReason });
+}
+
+const onSubIssue = { ...onIssue, sub_issue_id: int };
+
+function issueWithId({ call, world }: View, id: number): Issue {
+  const issue = found(world.issues.first('byDatabaseId', [id]));
+  const home = viewOfRow(call, issue);
+  if (!isVisible(world, home.repo)) throw notFound();
+  demand(home, 'triage');
+  return issue;
+}
+
+function subIssueOf(view: View, parent: Issue, id: number): Issue {
+  const child = issueWithId(view, id);
+  return found(child.parent === parent.id ? child : undefined);
+}
+
+const visibleIssues = ({ world }: View, ids: readonly (string | null)[]): Issue[] =>
+  ids
+    .flatMap((id) => world.issues.get(id ?? '') ?? [])
+    .filter(({ repo }) => isVisible(world, world.repositories.require(repo)));
+
+export const listSubIssues = repoOperation({
+  name: 'issues/list-sub-issues',
+  rest: 'GET /issues/:issue_number/sub_issues',
+  input: { ...onIssue, ...paging },
+  run: (view, input) => pageOf(view, input, visibleIssues(view, requireIssue(view, input).subIssues)),
+  present: issuesJson,
+});
+
+export const getParent = repoOperation({
+  name: 'issues/get-parent',
+  rest: 'GET /issues/:issue_number/parent',
+  input: onIssue,
+  run: (view, input) =>
+    found(visibleIssues(view, [requireIssue(view, input).parent])[0], 'No parent issue found'),
+  present: issueJson,
+});
+
+export const addSubIssue = repoOperation({
+  name: 'issues/add-sub-issue',
+  aliases: ['add_sub_issue'],
+  rest: 'POST /issues/:issue_number/sub_issues',
+  status: 201,
+  needs: 'triage',
+  input: { ...onSubIssue, replace_parent: z.boolean().optional() },
+  run(view, input) {
+    const [parent, child] = [requireIssue(view, input), issueWithId(view, input.sub_issue_id)];
+    if (child.parent && child.parent !== parent.id && !input.replace_parent)
+      throw validationFailed('Issue', 'sub_issue_id', 'invalid', 'Sub issue may only have one parent');
+    return attachSubIssue(view, parent, child);
+  },
+  present: issueJson,
+});
+
+export const removeSubIssue = repoOperation({
+  name: 'issues/remove-sub-issue',
+  aliases: ['remove_sub_issue'],
+  rest: 'DELETE /issues/:issue_number/sub_issue',
+  needs: 'triage',
+  input: onSubIssue,
+  run(view, input) {
+    detachSubIssue(view, subIssueOf(view, requireIssue(view, input), input.sub_issue_id));
+    return requireIssue(view, input);
+  },
+  present: issueJson,
+});
+
+export const moveSubIssue = repoOperation({
+  name: 'issues/reprioritize-sub-issue',
+  aliases: ['reprioritize_sub_issue'],
+  rest: 'PATCH /issues/:issue_number/sub_issues/priority',
+  needs: 'triage',
+  input: { ...onSubIssue, after_id: int.optional(), before_id: int.optional() },
+  run(view, { after_id, before_id, ...input }) {
+    const parent = requireIssue(view, input);
+    const neighbour = after_id ?? before_id;
+    if (!neighbour || (after_id && before_id) || neighbour === input.sub_issue_id)
+      throw validationFailed(
+        'Issue',
+        'after_id',
+        'invalid',
+        'Give one other sub-issue, as after_id or as before_id',
+      );
+    const { id } = subIssueOf(view, parent, input.sub_issue_id);
+    const others = parent.subIssues.filter((other) => other !== id);
+    const place = others.indexOf(subIssueOf(view, parent, neighbour).id) + (after_id ? 1 : 0);
+    return touchIssue(view, parent.id, { subIssues: others.toSpliced(place, 0, id) });
+  },
+  present: issueJson,
+});
+
+const listMine = (name: string, rest: string): typeof listAssigned => ({ ...listAssigned, name, rest });
+
+const listAssigned = operation({
+  name: 'issues/list',
+  rest: 'GET /issues',
+  input: z.object({
+    ...listing,
+    org: z.string().optional(),
+    filter: z.enum(['assigned', 'created', 'mentioned', 'repos', 'all']).default('assigned'),
+  }),
+  run(world, { filter, org, ...input }, call) {
+    const fits = issueFilter(world, {
+      ...input,
+      assignee: filter === 'assigned' ? AGENT : undefined,
+      creator: filter === 'created' ? AGENT : undefined,
+    });
+    const where = (issue: Issue): boolean =>
+      (fits?.(issue) ?? true) && (filter !== 'mentioned' || mentions(world, issue, AGENT));
+    const repos = world.repositories.list('byName', {
+      prefix: org ? [org.toLowerCase()] : [],
+      where: (repo) => isVisible(world, repo),
+    });
+    const issues = repos.flatMap(({ id }) =>
+      listedIssues(viewOfRow(call, { repo: id }), { ...input, direction: 'asc', where }),
+    );
+    const key = (issue: Issue): string | number =>
+      input.sort === 'comments' ? world.comments.count('byIssue', [issue.id]) : issue[`${input.sort}At`];
+    return pageOf({ call }, input, sortedBy(issues, key, input.direction === 'desc'));
+  },
+  present: (issues, call) =>
+    issues.map((issue) => ({
+      ...presentIssue(viewOfRow(call, issue), issue),
+      repository: presentRepo(viewOfRow(call, issue)),
+    })),
+});
+
+export const issueOperations = [
+  createIssue,
+  getIssue,
+  updateIssue,
+  listIssues,
+  addAssignees,
+  removeAssignees,
+  listSubIssues,
+  getParent,
+  addSubIssue,
+  removeSubIssue,
+  moveSubIssue,
+  listAssigned,
+  listMine('issues/list-for-authenticated-user', 'GET /user/issues'),
+  listMine('issues/list-for-org', 'GET /orgs/:org/issues'),
+  repoOperation({
+    name: 'issues/list-assignees',
+    rest: 'GET /assignees',
+    input: paging,
+    run: (view, input) => pageOf(view, input, collaboratorsOf(view.world, view.repo)),
+    present: each(({ call }: View, login: string) => presentUser(call, login)),
+  }),
+  repoOperation({
+    name: 'issues/check-user-can-be-assigned',
+    rest: 'GET /assignees/:assignee',
+    input: { assignee: z.string() },
+    run: (view, { assignee }) => found(assignable(view, assignee)),
+  }),
+  repoOperation({
+    name: 'issues/check-user-can-be-assigned-to-issue',
+    rest: 'GET /issues/:issue_number/assignees/:assignee',
+    input: { ...onIssue, assignee: z.string() },
+    run: (view, input) => found(requireIssue(view, input) && assignable(view, input.assignee)),
+  }),
+  repoOperation({
+    name: 'issues/lock',
+    rest: 'PUT /issues/:issue_number/lock',
+    needs: 'write',
+    input: { ...onIssue, lock_reason: z.enum(LOCK_REASONS).optional() },
+    run: (view, input) => setLock(view, requireIssue(view, input), true, input.lock_reason),
+  }),
+  repoOperation({
+    name: 'issues/unlock',
+    rest: 'DELETE /issues/:issue_number/lock',
+    needs: 'write',
+    input: onIssue,
+    run: (view, input) => setLock(view, requireIssue(view, input), false),
+  }),
+];

@@ -1,0 +1,173 @@
+import {
+  associationOf,
+  findLabel,
+  findMilestone,
+  REACTIONS,
+  reactionsOn,
+  type Comment,
+  type Issue,
+  type Label,
+  type Milestone,
+} from '@twinmesh/github';
+import { Json } from '@twinmesh/twin';
+import { nodeId, viewOfRow, type View } from '../api/declare.js';
+import { presentOptionalUser, presentUser } from '../users/user.presenter.js';
+
+export const presentLabel = ({ url }: View, label: Label): object => ({
+  id: Number(label.id),
+  node_id: nodeId('LA', label.id),
+  url: `${url}/labels/${encodeURIComponent(Buffer.from(label.name).toString())}`,
+  name: label.name,
+  color: label.color,
+  default: false,
+  description: label.description,
+});
+
+export const labelsOf = (view: View, issue: Issue): Label[] =>
+  issue.labels.flatMap((name) => findLabel(view, name) ?? []);
+
+export function presentMilestone({ call, world, url: repoUrl, web }: View, milestone: Milestone): object {
+  const { repo, number } = milestone;
+  const url = `${repoUrl}/milestones/${number}`;
+  return {
+    url,
+    html_url: `${web}/milestone/${number}`,
+    labels_url: `${url}/labels`,
+    id: milestone.databaseId,
+    node_id: nodeId('MI', milestone.id),
+    number,
+    title: milestone.title,
+    description: milestone.description,
+    creator: presentUser(call, milestone.creator),
+    open_issues: world.issues.count('byMilestone', [repo, number, 'open']),
+    closed_issues: world.issues.count('byMilestone', [repo, number, 'closed']),
+    state: milestone.state,
+    created_at: milestone.createdAt,
+    updated_at: milestone.updatedAt,
+    due_on: milestone.dueOn,
+    closed_at: milestone.closedAt,
+  };
+}
+
+export function presentReactionCounts({ world }: View, subject: string, url: string): object {
+  const reactions = reactionsOn(world, subject);
+  const counts: Record<string, string | number> = { url: `${url}/reactions`, total_count: reactions.length };
+  for (const content of REACTIONS)
+    counts[content] = reactions.filter((reaction) => reaction.content === content).length;
+  return counts;
+}
+
+export const issueNodeId = (issue: Issue): string => nodeId(issue.kind === 'pull' ? 'PR' : 'I', issue.id);
+
+export const issuePage = ({ web }: View, issue: Issue): string =>
+  `${web}/${issue.kind === 'pull' ? 'pull' : 'issues'}/${issue.number}`;
+
+/** The fields that an issue and a pull request have in common. */
+export function presentConversation(view: View, issue: Issue): Record<string, unknown> {
+  const { call, world, repo } = view;
+  const assignees = issue.assignees.map((login) => presentUser(call, login));
+  const milestone = findMilestone(view, issue.milestone);
+  return {
+    id: issue.databaseId,
+    node_id: issueNodeId(issue),
+    number: issue.number,
+    title: issue.title,
+    state: issue.state,
+    body: issue.body,
+    html_url: issuePage(view, issue),
+    comments_url: `${view.url}/issues/${issue.number}/comments`,
+    user: presentUser(call, issue.author),
+    labels: labelsOf(view, issue).map((label) => presentLabel(view, label)),
+    locked: issue.locked,
+    active_lock_reason: issue.lockReason,
+    assignee: assignees[0] ?? null,
+    assignees,
+    milestone: milestone ? presentMilestone(view, milestone) : null,
+    created_at: issue.createdAt,
+    updated_at: issue.updatedAt,
+    closed_at: issue.closedAt,
+    author_association: associationOf(world, repo, issue.author),
+  };
+}
+
+export function presentIssue(caller: View, issue: Issue): Record<string, unknown> {
+  const view = caller.repo.id === issue.repo ? caller : viewOfRow(caller.call, issue);
+  const { call, world } = view;
+  const url = `${view.url}/issues/${issue.number}`;
+  const total = issue.subIssues.length;
+  const completed = issue.subIssues.filter((id) => world.issues.get(id)?.state === 'closed').length;
+  const answer = Object.assign(presentConversation(view, issue), {
+    url,
+    repository_url: view.url,
+    labels_url: `${url}/labels{/name}`,
+    events_url: `${url}/events`,
+    timeline_url: `${url}/timeline`,
+    comments: world.comments.count('byIssue', [issue.id]),
+    closed_by: presentOptionalUser(call, issue.closedBy),
+    reactions: presentReactionCounts(view, `issues/${issue.id}`, url),
+    performed_via_github_app: null,
+    state_reason: issue.stateReason,
+    type: null,
+    sub_issues_summary: {
+      total,
+      completed,
+      percent_completed: total && Math.floor((100 * completed) / total),
+    },
+  });
+  const pull = issue.kind === 'pull' && world.pull_requests.require(issue.id);
+  if (!pull) return answer;
+  const page = issuePage(view, issue);
+  const links = {
+    url: `${view.url}/pulls/${issue.number}`,
+    html_url: page,
+    diff_url: `${page}.diff`,
+    patch_url: `${page}.patch`,
+    merged_at: pull.mergedAt,
+  };
+  return Object.assign(answer, { draft: pull.draft, pull_request: links });
+}
+
+const serialised = new WeakMap<Issue, { inputs: unknown[]; json: Json }>();
+
+/** The same as text, kept until the issue or anything else that it shows changes. */
+export function issueJson(view: View, issue: Issue): Json {
+  const { world, repo } = view;
+  if (issue.milestone || issue.subIssues.length > 0 || issue.repo !== repo.id)
+    return new Json(JSON.stringify(presentIssue(view, issue)));
+  const inputs = [
+    view.url,
+    world.pull_requests.get(issue.id),
+    world.comments.count('byIssue', [issue.id]),
+    associationOf(world, repo, issue.author),
+    world.users.get(issue.author),
+    ...labelsOf(view, issue),
+    ...reactionsOn(world, `issues/${issue.id}`),
+  ];
+  let known = serialised.get(issue);
+  if (known?.inputs.length !== inputs.length || known.inputs.some((input, at) => input !== inputs[at]))
+    serialised.set(issue, (known = { inputs, json: new Json(JSON.stringify(presentIssue(view, issue))) }));
+  return known.json;
+}
+
+export const issuesJson = (view: View, issues: readonly Issue[]): Json =>
+  new Json(`[${issues.map((issue) => issueJson(view, issue).text).join(',')}]`);
+
+export function presentComment(view: View, comment: Comment): object {
+  const { call, world, repo } = view;
+  const issue = world.issues.require(comment.issue);
+  const url = `${view.url}/issues/comments/${comment.id}`;
+  return {
+    url,
+    html_url: `${issuePage(view, issue)}#issuecomment-${comment.id}`,
+    issue_url: `${view.url}/issues/${issue.number}`,
+    id: Number(comment.id),
+    node_id: nodeId('IC', comment.id),
+    user: presentUser(call, comment.author),
+    created_at: comment.createdAt,
+    updated_at: comment.updatedAt,
+    author_association: associationOf(world, repo, comment.author),
+    body: comment.body,
+    reactions: presentReactionCounts(view, `comments/${comment.id}`, url),
+    performed_via_github_app: null,
+  };
+}

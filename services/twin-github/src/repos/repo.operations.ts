@@ -1,0 +1,349 @@
+import {
+  AGENT,
+  collaboratorsOf,
+  findUser,
+  found,
+  freeRepoName,
+  isCollaborator,
+  isVisible,
+  notFound,
+  now,
+  orgRole,
+  PERMISSIONS,
+  roleNamed,
+  roleOf,
+  setCollaborator,
+  settingsFields,
+  validationFailed,
+  withSettings,
+  atLeast,
+  type Repository,
+} from '@twinmesh/github';
+import { Reply } from '@twinmesh/twin';
+import { z } from 'zod';
+import {
+  asIs,
+  demand,
+  direction,
+  each,
+  nodeId,
+  operation,
+  optionalText,
+  repoOperation,
+  type GitHubCall,
+  type View,
+} from '../api/declare.js';
+import { pageOf, paging, sortedBy, type Paging } from '../api/paging.js';
+import { requireOrg } from '../users/user.operations.js';
+import { presentUser } from '../users/user.presenter.js';
+import { createRepository, deleteRepository, forkRepository } from './repo.js';
+import { presentFullRepo, presentPermissions, presentRepo, presentRepos } from './repo.presenter.js';
+
+const username = z.string();
+const described = {
+  description: optionalText,
+  homepage: optionalText,
+  private: z.boolean().optional(),
+  visibility: z.enum(['public', 'private']).optional(),
+  ...settingsFields,
+};
+const creation = { name: z.string().min(1).max(100), auto_init: z.boolean().optional(), ...described };
+const presentCreated = (repo: Repository, call: GitHubCall): object =>
+  presentFullRepo({ call, world: call.world }, repo);
+
+const TYPES = {
+  all: () => true,
+  public: (repo) => !repo.private,
+  private: (repo) => repo.private,
+  forks: (repo) => repo.parent !== null,
+  sources: (repo) => repo.parent === null,
+  owner: (repo, login) => repo.owner === login,
+  member: (repo, login) => repo.owner !== login,
+} satisfies Record<string, (repo: Repository, login: string) => boolean>;
+const SORTS = { full_name: 'id', created: 'createdAt', updated: 'updatedAt', pushed: 'pushedAt' } as const;
+const listing = {
+  type: z.enum(Object.keys(TYPES) as (keyof typeof TYPES)[]).optional(),
+  sort: z.enum(['full_name', 'created', 'updated', 'pushed']).optional(),
+  direction: direction.optional(),
+  ...paging,
+};
+
+function listRepos(
+  call: GitHubCall,
+  repos: Repository[],
+  login: string,
+  input: Paging & Partial<z.output<z.ZodObject<typeof listing>>>,
+): Repository[] {
+  const { type = 'all', sort = 'full_name' } = input;
+  const shown = repos.filter((repo) => isVisible(call.world, repo) && TYPES[type](repo, login));
+  const key = (repo: Repository): string => (sort === 'full_name' ? '' : repo[SORTS[sort]]);
+  return pageOf(
+    { call },
+    input,
+    sortedBy(shown, key, (input.direction ?? (sort === 'full_name' ? 'asc' : 'desc')) === 'desc'),
+  );
+}
+
+function affiliations({ world }: GitHubCall, repo: Repository, login: string): string[] {
+  const holds = {
+    owner: repo.owner === login,
+    collaborator: world.collaborators.has(`${repo.id}/${login}`),
+    organization_member: orgRole(world, repo.owner, login),
+  };
+  return Object.entries(holds).flatMap(([name, held]) => (held ? name : []));
+}
+
+function presentCollaborator({ call, world, repo }: View, login: string): object {
+  const role = roleOf(world, repo, login);
+  return { ...presentUser(call, login), permissions: presentPermissions(role), role_name: role };
+}
+
+export const createOwnRepo = operation({
+  name: 'repos/create-for-authenticated-user',
+  aliases: ['create_repository'],
+  rest: 'POST /user/repos',
+  status: 201,
+  input: z.object(creation),
+  run: createRepository,
+  present: presentCreated,
+});
+
+export const createOrgRepo = operation({
+  name: 'repos/create-in-org',
+  aliases: ['create_repository'],
+  rest: 'POST /orgs/:org/repos',
+  status: 201,
+  input: z.object({ org: z.string(), ...creation }),
+  run: createRepository,
+  present: presentCreated,
+});
+
+export const forkRepo = repoOperation({
+  name: 'repos/create-fork',
+  aliases: ['fork_repository'],
+  rest: 'POST /forks',
+  status: 202,
+  input: {
+    organization: z.string().optional(),
+    name: z.string().optional(),
+    default_branch_only: z.boolean().optional(),
+  },
+  run: forkRepository,
+  present: presentFullRepo,
+});
+
+export const listCollaborators = repoOperation({
+  name: 'repos/list-collaborators',
+  aliases: ['list_repository_collaborators'],
+  rest: 'GET /collaborators',
+  needs: 'write',
+  input: {
+    affiliation: z.enum(['outside', 'direct', 'all']).default('all'),
+    permission: z.enum(PERMISSIONS).default('pull'),
+    ...paging,
+  },
+  run(view, input) {
+    const { world, repo } = view;
+    const fits = (login: string): boolean =>
+      atLeast(roleOf(world, repo, login), roleNamed(input.permission)) &&
+      (input.affiliation === 'all' || world.collaborators.has(`${repo.id}/${login}`)) &&
+      (input.affiliation !== 'outside' || !orgRole(world, repo.owner, login));
+    return pageOf(view, input, collaboratorsOf(world, repo).filter(fits));
+  },
+  present: each(presentCollaborator),
+});
+
+export const deleteRepo = repoOperation({
+  name: 'repos/delete',
+  aliases: ['delete_repository'],
+  rest: 'DELETE /',
+  needs: 'admin',
+  run: deleteRepository,
+});
+
+export const repoOperations = [
+  createOwnRepo,
+  createOrgRepo,
+  forkRepo,
+  listCollaborators,
+  deleteRepo,
+  repoOperation({ name: 'repos/get', rest: 'GET /', run: ({ repo }) => repo, present: presentFullRepo }),
+  repoOperation({
+    name: 'repos/update',
+    rest: 'PATCH /',
+    needs: 'admin',
+    input: { name: creation.name.optional(), default_branch: z.string().optional(), ...described },
+    run({ world, repo, git }, input) {
+      const { name, default_branch: defaultBranch, description, homepage, visibility } = input;
+      if (defaultBranch !== undefined && !git.tip(defaultBranch))
+        throw validationFailed(
+          'Repository',
+          'default_branch',
+          'invalid',
+          `The branch ${defaultBranch} was not found.`,
+        );
+      return world.repositories.update(repo.id, {
+        name: name && freeRepoName(world, repo.owner, name, repo),
+        defaultBranch,
+        description,
+        homepage,
+        private: visibility ? visibility === 'private' : input.private,
+        settings: withSettings(repo.settings, input),
+        updatedAt: now(world),
+      });
+    },
+    present: presentFullRepo,
+  }),
+  operation({
+    name: 'repos/list-for-authenticated-user',
+    rest: 'GET /user/repos',
+    input: z.object({
+      ...listing,
+      visibility: z.enum(['all', 'public', 'private']).default('all'),
+      affiliation: z.string().default('owner,collaborator,organization_member'),
+    }),
+    run(world, input, call) {
+      const where = (repo: Repository): boolean =>
+        TYPES[input.visibility](repo) &&
+        affiliations(call, repo, AGENT).some((name) => input.affiliation.includes(name));
+      return listRepos(call, world.repositories.list('byName', { where }), AGENT, input);
+    },
+    present: presentRepos,
+  }),
+  operation({
+    name: 'repos/list-for-org',
+    rest: 'GET /orgs/:org/repos',
+    input: z.object({ org: z.string(), ...listing }),
+    run: (world, input, call) =>
+      listRepos(
+        call,
+        world.repositories.list('byName', { prefix: [requireOrg(world, input.org).id.toLowerCase()] }),
+        AGENT,
+        { sort: 'created', ...input },
+      ),
+    present: presentRepos,
+  }),
+  operation({
+    name: 'repos/list-for-user',
+    rest: 'GET /users/:username/repos',
+    input: z.object({ username, ...listing }),
+    run(world, input, call) {
+      const { id } = found(findUser(world, input.username));
+      const repos = world.repositories.list('byName', {
+        where: (repo) => !repo.private && affiliations(call, repo, id).length > 0,
+      });
+      return listRepos(call, repos, id, { type: 'owner', ...input });
+    },
+    present: presentRepos,
+  }),
+  repoOperation({
+    name: 'repos/list-forks',
+    rest: 'GET /forks',
+    input: { sort: z.enum(['newest', 'oldest', 'stargazers', 'watchers']).optional(), ...paging },
+    run: (view, input) =>
+      pageOf(
+        view,
+        input,
+        view.world.repositories.list('byParent', {
+          prefix: [view.repo.id],
+          reverse: input.sort !== 'oldest',
+          where: (fork) => isVisible(view.world, fork),
+        }),
+      ),
+    present: ({ call }, forks) => presentRepos(forks, call),
+  }),
+  repoOperation({
+    name: 'repos/get-all-topics',
+    rest: 'GET /topics',
+    run: ({ repo }) => ({ names: repo.topics }),
+    present: asIs,
+  }),
+  repoOperation({
+    name: 'repos/replace-all-topics',
+    rest: 'PUT /topics',
+    needs: 'maintain',
+    input: {
+      names: z
+        .array(
+          z
+            .string()
+            .toLowerCase()
+            .regex(/^[a-z0-9][a-z0-9-]{0,49}$/),
+        )
+        .max(20),
+    },
+    run: ({ world, repo }, { names }) => ({
+      names: world.repositories.update(repo.id, { topics: [...new Set(names)] }).topics,
+    }),
+    present: asIs,
+  }),
+  repoOperation({
+    name: 'repos/check-collaborator',
+    rest: 'GET /collaborators/:username',
+    needs: 'write',
+    input: { username },
+    run({ world, repo }, input) {
+      if (!isCollaborator(world, repo, found(findUser(world, input.username)).id)) throw notFound();
+    },
+  }),
+  repoOperation({
+    name: 'repos/get-collaborator-permission-level',
+    rest: 'GET /collaborators/:username/permission',
+    input: { username },
+    run: ({ world }, input) => found(findUser(world, input.username), `${input.username} is not a user`).id,
+    present(view, login) {
+      const role = roleOf(view.world, view.repo, login);
+      return {
+        permission: role === 'maintain' ? 'write' : role === 'triage' ? 'read' : role,
+        role_name: role,
+        user: presentCollaborator(view, login),
+      };
+    },
+  }),
+  repoOperation({
+    name: 'repos/add-collaborator',
+    rest: 'PUT /collaborators/:username',
+    needs: 'admin',
+    input: { username, permission: z.enum(PERMISSIONS).default('push') },
+    run({ world, repo }, input) {
+      const user = found(findUser(world, input.username));
+      if (user.id === repo.owner || user.type === 'Organization')
+        throw validationFailed(
+          'Repository',
+          undefined,
+          'custom',
+          'Repository owner cannot be a collaborator',
+        );
+      const invited = !isCollaborator(world, repo, user.id) && !orgRole(world, repo.owner, user.id);
+      setCollaborator(world, repo, user.id, roleNamed(input.permission));
+      return invited ? { login: user.id, id: world.ids.next('invitations') } : undefined;
+    },
+    // Nobody else is there to accept an invitation, so it takes effect at once.
+    present(view, invitation, { permission }) {
+      if (!invitation) return new Reply(204);
+      const { call, world, web } = view;
+      return new Reply(201, {
+        id: invitation.id,
+        node_id: nodeId('RI', String(invitation.id)),
+        repository: presentRepo(view),
+        invitee: presentUser(call, invitation.login),
+        inviter: presentUser(call, AGENT),
+        permissions: roleNamed(permission),
+        created_at: now(world),
+        expired: false,
+        url: `${call.baseUrl}/user/repository_invitations/${invitation.id}`,
+        html_url: `${web}/invitations`,
+      });
+    },
+  }),
+  repoOperation({
+    name: 'repos/remove-collaborator',
+    rest: 'DELETE /collaborators/:username',
+    input: { username },
+    run(view, input) {
+      const { id } = found(findUser(view.world, input.username));
+      if (id !== AGENT) demand(view, 'admin');
+      view.world.collaborators.remove(`${view.repo.id}/${id}`);
+    },
+  }),
+];

@@ -1,0 +1,126 @@
+import { AGENT, atLeast, fullName, isVisible, roleOf, type Repository, type Role } from '@twinmesh/github';
+import { nodeId, viewOf, type GitHubCall, type View } from '../api/declare.js';
+import { presentUser } from '../users/user.presenter.js';
+
+const LINKS = Object.entries({
+  forks: 'forks',
+  keys: 'keys{/key_id}',
+  collaborators: 'collaborators{/collaborator}',
+  teams: 'teams',
+  hooks: 'hooks',
+  issue_events: 'issues/events{/number}',
+  events: 'events',
+  assignees: 'assignees{/user}',
+  branches: 'branches{/branch}',
+  tags: 'tags',
+  blobs: 'git/blobs{/sha}',
+  git_tags: 'git/tags{/sha}',
+  git_refs: 'git/refs{/sha}',
+  trees: 'git/trees{/sha}',
+  statuses: 'statuses/{sha}',
+  languages: 'languages',
+  stargazers: 'stargazers',
+  contributors: 'contributors',
+  subscribers: 'subscribers',
+  subscription: 'subscription',
+  commits: 'commits{/sha}',
+  git_commits: 'git/commits{/sha}',
+  comments: 'comments{/number}',
+  issue_comment: 'issues/comments{/number}',
+  contents: 'contents/{+path}',
+  compare: 'compare/{base}...{head}',
+  merges: 'merges',
+  archive: '{archive_format}{/ref}',
+  downloads: 'downloads',
+  issues: 'issues{/number}',
+  pulls: 'pulls{/number}',
+  milestones: 'milestones{/number}',
+  notifications: 'notifications{?since,all,participating}',
+  labels: 'labels{/name}',
+  releases: 'releases{/id}',
+  deployments: 'deployments',
+}).map(([name, path]) => [`${name}_url`, `/${path}`] as const);
+
+export const presentPermissions = (role: Role): object => ({
+  admin: atLeast(role, 'admin'),
+  maintain: atLeast(role, 'maintain'),
+  push: atLeast(role, 'write'),
+  triage: atLeast(role, 'triage'),
+  pull: atLeast(role, 'read'),
+});
+
+export function presentRepo({ call, world, repo, url, web }: View): Record<string, unknown> {
+  const name = fullName(repo);
+  const forks = world.repositories.count('byParent', [repo.id]);
+  const openIssues = world.issues.count('byState', [repo.id, 'open']);
+  const answer: Record<string, unknown> = {
+    id: repo.databaseId,
+    node_id: nodeId('R', repo.id),
+    name: repo.name,
+    full_name: name,
+    private: repo.private,
+    owner: presentUser(call, repo.owner),
+    html_url: web,
+    description: repo.description,
+    fork: repo.parent !== null,
+    url,
+    created_at: repo.createdAt,
+    updated_at: repo.updatedAt,
+    pushed_at: repo.pushedAt,
+    git_url: `git://github.com/${name}.git`,
+    ssh_url: `git@github.com:${name}.git`,
+    clone_url: `${web}.git`,
+    svn_url: web,
+    homepage: repo.homepage,
+    size: 0,
+    stargazers_count: 0,
+    watchers_count: 0,
+    watchers: 0,
+    language: null,
+    has_pages: false,
+    forks_count: forks,
+    forks,
+    mirror_url: null,
+    disabled: false,
+    open_issues_count: openIssues,
+    open_issues: openIssues,
+    license: null,
+    web_commit_signoff_required: false,
+    has_pull_requests: true,
+    pull_request_creation_policy: 'all',
+    topics: repo.topics,
+    visibility: repo.private ? 'private' : 'public',
+    default_branch: repo.defaultBranch,
+    permissions: presentPermissions(roleOf(world, repo, AGENT)),
+    ...repo.settings,
+  };
+  for (const [key, path] of LINKS) answer[key] = url + path;
+  return answer;
+}
+
+export const presentRepos = (repos: readonly Repository[], call: GitHubCall): object[] =>
+  repos.map((repo) => presentRepo(viewOf(call, repo)));
+
+export function presentFullRepo({ call, world }: Pick<View, 'call' | 'world'>, repo: Repository): object {
+  const related = (id: string | null): object | undefined => {
+    const other = repo.parent && id ? world.repositories.get(id) : undefined;
+    return other && isVisible(world, other) ? presentRepo(viewOf(call, other)) : undefined;
+  };
+  return {
+    ...presentRepo(viewOf(call, repo)),
+    temp_clone_token: '',
+    use_squash_pr_title_as_default: false,
+    squash_merge_commit_title: 'COMMIT_OR_PR_TITLE',
+    squash_merge_commit_message: 'COMMIT_MESSAGES',
+    merge_commit_title: 'MERGE_MESSAGE',
+    merge_commit_message: 'PR_TITLE',
+    custom_properties: {},
+    security_and_analysis: null,
+    organization:
+      world.users.require(repo.owner).type === 'Organization' ? presentUser(call, repo.owner) : undefined,
+    parent: related(repo.parent),
+    source: related(repo.network),
+    network_count: world.repositories.count('byParent', [repo.network]),
+    subscribers_count: 0,
+  };
+}

@@ -1,0 +1,115 @@
+import { isVisible, type Team, type User } from '@twinmesh/github';
+import { nodeId, WEB, type GitHubCall } from '../api/declare.js';
+
+export const userNodeId = (user: User): string => nodeId(user.type === 'Organization' ? 'O' : 'U', user.id);
+
+export const avatarUrl = (user: User): string =>
+  `https://avatars.githubusercontent.com/u/${user.databaseId}?v=4`;
+
+export function presentUser({ world, baseUrl }: GitHubCall, login: string): Record<string, unknown> {
+  const user = world.users.require(login);
+  const slug = encodeURIComponent(login);
+  const url = `${baseUrl}/users/${slug}`;
+  return {
+    login,
+    id: user.databaseId,
+    node_id: userNodeId(user),
+    avatar_url: avatarUrl(user),
+    gravatar_id: '',
+    url,
+    html_url: `${WEB}/${slug}`,
+    followers_url: `${url}/followers`,
+    following_url: `${url}/following{/other_user}`,
+    gists_url: `${url}/gists{/gist_id}`,
+    starred_url: `${url}/starred{/owner}{/repo}`,
+    subscriptions_url: `${url}/subscriptions`,
+    organizations_url: `${url}/orgs`,
+    repos_url: `${url}/repos`,
+    events_url: `${url}/events{/privacy}`,
+    received_events_url: `${url}/received_events`,
+    type: user.type,
+    user_view_type: 'public',
+    site_admin: false,
+  };
+}
+
+export const presentOptionalUser = (call: GitHubCall, login: string | null | undefined): object | null =>
+  login ? presentUser(call, login) : null;
+
+export const countRepos = ({ world }: GitHubCall, user: User, secret: boolean): number =>
+  world.repositories.list('byName', {
+    prefix: [user.id.toLowerCase()],
+    where: (repo) => repo.private === secret && isVisible(world, repo),
+  }).length;
+
+const profileCounts = (call: GitHubCall, user: User): object => ({
+  public_repos: countRepos(call, user, false),
+  public_gists: 0,
+  followers: 0,
+  following: 0,
+  created_at: user.createdAt,
+  updated_at: user.createdAt,
+});
+
+export const presentProfile = (call: GitHubCall, user: User): object => ({
+  ...presentUser(call, user.id),
+  name: user.name,
+  company: null,
+  blog: '',
+  location: null,
+  email: user.email,
+  hireable: null,
+  bio: null,
+  twitter_username: null,
+  ...profileCounts(call, user),
+});
+
+export function presentOrg({ baseUrl }: GitHubCall, org: User): object {
+  const url = `${baseUrl}/orgs/${org.id}`;
+  return {
+    login: org.id,
+    id: org.databaseId,
+    node_id: userNodeId(org),
+    url,
+    repos_url: `${url}/repos`,
+    events_url: `${url}/events`,
+    hooks_url: `${url}/hooks`,
+    issues_url: `${url}/issues`,
+    members_url: `${url}/members{/member}`,
+    public_members_url: `${url}/public_members{/member}`,
+    avatar_url: avatarUrl(org),
+    description: null,
+  };
+}
+
+export const presentFullOrg = (call: GitHubCall, org: User): object => ({
+  ...presentOrg(call, org),
+  name: org.name ?? org.id,
+  html_url: `${WEB}/${org.id}`,
+  is_verified: false,
+  has_organization_projects: true,
+  has_repository_projects: true,
+  type: org.type,
+  archived_at: null,
+  ...profileCounts(call, org),
+});
+
+export function presentTeam({ baseUrl }: GitHubCall, team: Team): object {
+  const url = `${baseUrl}/orgs/${team.org}/teams/${team.slug}`;
+  return {
+    id: Number(team.id),
+    node_id: nodeId('T', team.id),
+    url,
+    html_url: `${WEB}/orgs/${team.org}/teams/${team.slug}`,
+    name: team.name,
+    slug: team.slug,
+    description: team.description,
+    privacy: 'closed',
+    notification_setting: 'notifications_enabled',
+    permission: 'pull',
+    members_url: `${url}/members{/member}`,
+    repositories_url: `${url}/repos`,
+    parent: null,
+    type: 'organization',
+  };
+}
