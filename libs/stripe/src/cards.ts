@@ -1,0 +1,127 @@
+import { createHash } from 'node:crypto';
+
+export interface Decline {
+  readonly code: string;
+  readonly decline_code: string;
+  readonly message: string;
+}
+
+interface Behaviour {
+  readonly number: string;
+  readonly decline?: Decline;
+  /** Can be saved to a customer although every charge fails. */
+  readonly attaches?: true;
+  readonly authenticates?: true;
+  readonly dispute?: string;
+  readonly inquiry?: true;
+  readonly availableAtOnce?: true;
+}
+
+const declined = (decline_code: string, message = 'Your card was declined.'): Decline => ({
+  code: 'card_declined',
+  decline_code,
+  message,
+});
+const failed = (code: string, message: string): Decline => ({ code, decline_code: code, message });
+
+export const AUTHENTICATION_REQUIRED = failed(
+  'authentication_required',
+  'Your card was declined. This transaction requires authentication.',
+);
+
+/** Stripe's test cards (docs.stripe.com/testing), by the name that follows `pm_card_` or `tok_`. */
+export const CARD_BEHAVIOURS: ReadonlyMap<string, Behaviour> = new Map(
+  Object.entries<Behaviour>({
+    chargeDeclined: { number: '4000000000000002', decline: declined('generic_decline') },
+    chargeDeclinedInsufficientFunds: {
+      number: '4000000000009995',
+      decline: declined('insufficient_funds', 'Your card has insufficient funds.'),
+    },
+    chargeDeclinedLostCard: { number: '4000000000009987', decline: declined('lost_card') },
+    chargeDeclinedStolenCard: { number: '4000000000009979', decline: declined('stolen_card') },
+    chargeDeclinedFraudulent: { number: '4100000000000019', decline: declined('fraudulent'), attaches: true },
+    radarBlock: { number: '4100000000000019', decline: declined('fraudulent'), attaches: true },
+    chargeDeclinedVelocityLimitExceeded: {
+      number: '4000000000006975',
+      decline: declined('card_velocity_exceeded'),
+    },
+    chargeDeclinedExpiredCard: {
+      number: '4000000000000069',
+      decline: failed('expired_card', 'Your card has expired.'),
+    },
+    chargeDeclinedIncorrectCvc: {
+      number: '4000000000000127',
+      decline: failed('incorrect_cvc', "Your card's security code is incorrect."),
+    },
+    chargeDeclinedProcessingError: {
+      number: '4000000000000119',
+      decline: failed(
+        'processing_error',
+        'An error occurred while processing your card. Try again in a little bit.',
+      ),
+    },
+    chargeCustomerFail: { number: '4000000000000341', decline: declined('generic_decline'), attaches: true },
+    authenticationRequired: { number: '4000002760003184', authenticates: true },
+    authenticationRequiredOnSetup: { number: '4000002500003155', authenticates: true },
+    threeDSecure2Required: { number: '4000000000003220', authenticates: true },
+    threeDSecureRequired: { number: '4000000000003063', authenticates: true },
+    threeDSecureRequiredChargeDeclined: {
+      number: '4000008400001629',
+      authenticates: true,
+      attaches: true,
+      decline: declined('generic_decline'),
+    },
+    createDispute: { number: '4000000000000259', dispute: 'fraudulent' },
+    createDisputeProductNotReceived: { number: '4000000000002685', dispute: 'product_not_received' },
+    createDisputeInquiry: { number: '4000000000001976', dispute: 'fraudulent', inquiry: true },
+    bypassPending: { number: '4000000000000077', availableAtOnce: true },
+  }),
+);
+
+const PLAIN_CARDS = new Map(
+  Object.entries({
+    visa: '4242424242424242',
+    us: '4242424242424242',
+    visa_debit: '4000056655665556',
+    mastercard: '5555555555554444',
+    mastercard_debit: '5200828282828210',
+    mastercard_prepaid: '5105105105105100',
+    amex: '378282246310005',
+    discover: '6011111111111117',
+    diners: '3056930009020004',
+    jcb: '3566002020360505',
+    unionpay: '6200000000000005',
+    threeDSecureOptional: '4000000000003055',
+  }),
+);
+
+const BRANDS = [
+  [/^4/, 'visa'],
+  [/^[25]/, 'mastercard'],
+  [/^3[47]/, 'amex'],
+  [/^35/, 'jcb'],
+  [/^3/, 'diners'],
+  [/^62/, 'unionpay'],
+  [/^6/, 'discover'],
+] as const;
+
+/** The number behind an id such as `pm_card_visa`, `pm_card_visa_chargeDeclined` or `tok_amex`. */
+export function testCardNumber(id: string): string | undefined {
+  const name = /^(?:pm_card|tok)_(.+)$/.exec(id)?.[1] ?? '';
+  return PLAIN_CARDS.get(name) ?? CARD_BEHAVIOURS.get(name.replace(/^visa_/, ''))?.number;
+}
+
+/** What is kept of a card number. */
+export const readCard = (
+  number: string,
+): { behaviour: string | null; card: { brand: string; last4: string; fingerprint: string } } => ({
+  behaviour: [...CARD_BEHAVIOURS].find(([, card]) => card.number === number)?.[0] ?? null,
+  card: {
+    brand: BRANDS.find(([pattern]) => pattern.test(number))?.[1] ?? 'unknown',
+    last4: number.slice(-4),
+    fingerprint: createHash('sha256').update(number).digest('hex').slice(0, 16),
+  },
+});
+
+export const behaviourOf = (method: { behaviour: string | null } | undefined): Partial<Behaviour> =>
+  CARD_BEHAVIOURS.get(method?.behaviour ?? '') ?? {};

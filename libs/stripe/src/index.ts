@@ -1,0 +1,54 @@
+import { defineWorld } from '@twinmesh/twin';
+import { stateChecks } from './checks/state.js';
+import { tapeChecks } from './checks/tape.js';
+import { refuse } from './errors.js';
+import { exportState } from './present/index.js';
+import { schema, type StripeWorld } from './schema.js';
+import { readSeed } from './seed/load.js';
+import { respellFaults } from './seed/schema.js';
+
+export * from './cards.js';
+export * from './errors.js';
+export * from './event-types.js';
+export * from './periods.js';
+export * from './present/index.js';
+export { COLLECTION_METHODS, INTERVALS, INVOICE_STATUSES, SUBSCRIPTION_STATUSES } from './rows/billing.js';
+export type { Details, Metadata } from './rows/fields.js';
+export * from './schema.js';
+export { REFERENCES } from './seed/load.js';
+export * from './store.js';
+
+export const stripeWorld = defineWorld<StripeWorld>({
+  name: 'stripe',
+  title: 'Stripe',
+  schema,
+  defaultSeed: {},
+  respellFaults,
+  readSeed,
+  exportState,
+  refuse,
+  checks: [...stateChecks, ...tapeChecks],
+  bookkeeping: {
+    events: true,
+    balances: true,
+    balance_transactions: true,
+    invoice_payments: true,
+    customers: ['next_invoice_sequence', 'currency', 'delinquent'],
+    products: ['updated'],
+  },
+  hosts: ['api.stripe.com', 'mcp.stripe.com'],
+  rootPaths: ['/v1', '/x402'],
+  agentEnv: ({ restUrl, token }) => ({ POME_STRIPE_API_KEY: token, POME_STRIPE_API_BASE: restUrl }),
+  snippets({ origin, token }) {
+    const { hostname, port, protocol } = new URL(origin);
+    const options = `host: '${hostname}', port: ${port || (protocol === 'https:' ? 443 : 80)}, protocol: '${protocol.slice(0, -1)}'`;
+    return [
+      { client: 'stripe-node', code: `new Stripe('${token}', { ${options} })` },
+      {
+        client: 'stripe (Python)',
+        code: `stripe.StripeClient("${token}", base_addresses={"api": "${origin}"})`,
+      },
+      { client: 'curl', code: `curl ${origin}/v1/balance -u ${token}:` },
+    ];
+  },
+});

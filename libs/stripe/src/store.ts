@@ -1,0 +1,79 @@
+import {
+  KINDS,
+  tableOf,
+  type BalanceTransaction,
+  type Draft,
+  type Kind,
+  type RowOf,
+  type StripeWorld,
+  type SubscriptionItem,
+} from './schema.js';
+
+export const HOUR = 3600;
+export const DAY = 24 * HOUR;
+
+const backdated = new WeakMap<StripeWorld, number>();
+
+/** The world's time in Unix seconds. */
+export const now = (world: StripeWorld): number => backdated.get(world) ?? Math.floor(world.now() / 1000);
+
+/** Does work that came due during a jump of the clock, stamped with the time at which it was due. */
+export function asOf(world: StripeWorld, time: number, work: () => void): void {
+  backdated.set(world, time);
+  try {
+    work();
+  } finally {
+    backdated.delete(world);
+  }
+}
+
+export function newId(world: StripeWorld, kind: Kind): string {
+  const { prefix } = KINDS[kind];
+  const id = `${prefix}_${world.ids.text(prefix, kind === 'customers' || kind === 'products' ? 14 : 24)}`;
+  return tableOf(world, kind).has(id) ? newId(world, kind) : id;
+}
+
+export const newInvoicePrefix = (world: StripeWorld): string =>
+  world.ids.text('invoice_prefix', 8, '0123456789ABCDEF');
+
+/** Adds a row with its defaults. Fields that the row lacks are dropped. */
+export function insert<K extends Kind>(world: StripeWorld, kind: K, draft: Draft<K>): RowOf<K> {
+  const { id = newId(world, kind), created = now(world) } = draft;
+  const row = KINDS[kind].row.parse({ ...draft, id, created, seq: world.ids.next('seq') });
+  return tableOf(world, kind).add(row as RowOf<K>);
+}
+
+export const itemsOf = (world: StripeWorld, subscription: string): SubscriptionItem[] =>
+  world.subscription_items.list('subscription', { prefix: [subscription] });
+
+function addToBalance(world: StripeWorld, currency: string, available: number, pending: number): void {
+  const balance = world.balances.get(currency) ?? { available: 0, pending: 0 };
+  world.balances.put({
+    id: currency,
+    available: balance.available + available,
+    pending: balance.pending + pending,
+  });
+}
+
+export type Posting = Omit<Draft<'balance_transactions'>, 'net' | 'available_on'> & {
+  net?: number;
+  available_on?: number;
+};
+
+/** The one way that money moves, so the balance always equals the sum of its transactions. */
+export function postTransaction(world: StripeWorld, posting: Posting): BalanceTransaction {
+  const { available_on = posting.created ?? now(world), net = posting.amount - (posting.fee ?? 0) } = posting;
+  const { status = available_on > now(world) ? 'pending' : 'available' } = posting;
+  const transaction = insert(world, 'balance_transactions', { ...posting, available_on, net, status });
+  addToBalance(world, transaction.currency, status === 'pending' ? 0 : net, status === 'pending' ? net : 0);
+  return transaction;
+}
+
+export function releaseFunds(world: StripeWorld, { id, currency, net }: BalanceTransaction): void {
+  world.balance_transactions.update(id, { status: 'available' });
+  addToBalance(world, currency, net, -net);
+}
+
+/** Stripe's standard US pricing, taken in the charge's own currency. */
+export const feeFor = (amount: number, methodType = 'card'): number =>
+  methodType === 'crypto' ? Math.round(amount * 0.015) : Math.round(amount * 0.029) + 30;

@@ -1,0 +1,134 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  insert,
+  KINDS,
+  present,
+  stripeError,
+  tableOf,
+  type ApiObject,
+  type Draft,
+  type EventType,
+  type Kind,
+  type Metadata,
+  type Patch,
+  type RowOf,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { isRecord, type VendorError } from '@twinmesh/twin';
+import { mergeMetadata } from './params.js';
+
+/** An unknown id is 404 in the path, and 400 in a parameter. */
+export const noSuch = (kind: Kind, id: string, param?: string): VendorError =>
+  stripeError(
+    `No such ${kind === 'payment_methods' ? 'PaymentMethod' : KINDS[kind].object}: '${id}'`,
+    { code: 'resource_missing', param: param ?? 'id' },
+    param ? 400 : 404,
+  );
+
+export function find<K extends Kind>(world: StripeWorld, kind: K, id: string, param?: string): RowOf<K> {
+  const row = tableOf(world, kind).get(id);
+  if (!row || ('deleted' in row && row.deleted)) throw noSuch(kind, id, param);
+  return row;
+}
+
+export const findIfGiven = <K extends Kind>(
+  world: StripeWorld,
+  kind: K,
+  id: string | null | undefined,
+  param: string,
+): RowOf<K> | undefined => (id ? find(world, kind, id, param) : undefined);
+
+export const listens = (enabled: readonly string[], type: string): boolean =>
+  enabled.includes('*') || enabled.includes(type);
+
+export function emitObject(
+  world: StripeWorld,
+  type: EventType,
+  object: ApiObject,
+  previous_attributes?: ApiObject,
+): void {
+  const listening = world.webhook_endpoints.list('status', {
+    prefix: ['enabled'],
+    where: (endpoint) => listens(endpoint.enabled_events, type),
+  });
+  insert(world, 'events', {
+    type,
+    pending_webhooks: listening.length,
+    data: previous_attributes ? { object, previous_attributes } : { object },
+  });
+}
+
+export function emit<K extends Kind>(world: StripeWorld, type: EventType, kind: K, row: RowOf<K>): RowOf<K> {
+  emitObject(world, type, present(world, kind, row));
+  return row;
+}
+
+/** The old value of each field that differs; a hash gives only its differing keys. */
+function previousValues(before: ApiObject, after: ApiObject): ApiObject {
+  const valueIn = (object: ApiObject, key: string): unknown =>
+    Object.hasOwn(object, key) ? object[key] : null;
+  return Object.fromEntries(
+    Object.keys({ ...before, ...after }).flatMap((key) => {
+      const [was, is] = [valueIn(before, key), valueIn(after, key)];
+      if (isDeepStrictEqual(was, is)) return [];
+      return [[key, isRecord(was) && isRecord(is) ? previousValues(was, is) : was]];
+    }),
+  );
+}
+
+/** Does work on an object, and emits the event if that changed it. */
+export function reporting<K extends Kind>(
+  world: StripeWorld,
+  type: EventType,
+  kind: K,
+  id: string,
+  work: () => unknown,
+): RowOf<K> {
+  const before = present(world, kind, tableOf(world, kind).require(id));
+  work();
+  const row = tableOf(world, kind).require(id);
+  const after = present(world, kind, row);
+  const previous = previousValues(before, after);
+  if (Object.keys(previous).length) emitObject(world, type, after, previous);
+  return row;
+}
+
+type MetadataChange = { metadata?: Readonly<Record<string, unknown>> | null };
+
+/** Adds an object from a request's parameters, ignoring those that are not its fields. */
+export function create<K extends Kind>(
+  world: StripeWorld,
+  kind: K,
+  draft: Omit<Draft<K>, 'metadata'> & MetadataChange,
+  event?: EventType,
+): RowOf<K> {
+  const row = insert(world, kind, {
+    ...draft,
+    metadata: mergeMetadata({}, draft.metadata),
+  } as unknown as Draft<K>);
+  return event ? emit(world, event, kind, row) : row;
+}
+
+/** Changes an object from a request's parameters, ignoring those that are not its fields. */
+export function update<K extends Kind>(
+  world: StripeWorld,
+  kind: K,
+  id: string,
+  change: Omit<Patch<K>, 'metadata'> & MetadataChange,
+  event?: EventType,
+): RowOf<K> {
+  const row = find(world, kind, id) as { metadata?: Metadata };
+  const patch = Object.fromEntries(
+    Object.entries(change).filter(([field]) => field !== 'id' && Object.hasOwn(row, field)),
+  );
+  if (row.metadata) patch.metadata = mergeMetadata(row.metadata, change.metadata);
+  const write = (): RowOf<K> => tableOf(world, kind).update(id, patch as Patch<K>);
+  return event ? reporting(world, event, kind, id, write) : write();
+}
+
+export function remove(world: StripeWorld, kind: Kind, id: string, event?: EventType): ApiObject {
+  const row = find(world, kind, id);
+  if (event) emit(world, event, kind, row);
+  tableOf(world, kind).remove(id);
+  return { id, object: KINDS[kind].object, deleted: true };
+}

@@ -1,0 +1,133 @@
+import { now, stripeError } from '@twinmesh/stripe';
+import { z } from 'zod';
+import { endpoint, resource } from '../api/declare.js';
+import { pageOf } from '../api/lists.js';
+import { create, findIfGiven, remove, update } from '../api/objects.js';
+import * as p from '../api/params.js';
+import { claimLookupKey, createPrice, priceTerms, productChoice, taxBehavior } from './price.js';
+
+const products = resource('products');
+const prices = resource('prices');
+
+const productFields = {
+  active: p.flag,
+  description: p.text,
+  images: p.strings,
+  metadata: p.metadata,
+  shippable: p.flag,
+  statement_descriptor: p.text,
+  tax_code: p.text,
+  unit_label: p.text,
+  url: p.text,
+  marketing_features: p.listOf(p.hash({ name: p.string })).optional(),
+};
+const priceFields = {
+  active: p.flag,
+  lookup_key: p.text,
+  metadata: p.metadata,
+  nickname: p.text,
+  transfer_lookup_key: p.flag,
+  tax_behavior: taxBehavior,
+};
+
+export const catalogOperations = [
+  products.one(
+    'POST /v1/products create_product',
+    { ...productFields, id: p.id, name: p.string, default_price_data: p.hash(priceTerms).optional() },
+    (world, input) => {
+      if (input.id && world.products.has(input.id))
+        throw stripeError('Product already exists.', { code: 'resource_already_exists', param: 'id' });
+      const product = create(world, 'products', input, 'product.created');
+      if (!input.default_price_data) return product;
+      return update(
+        world,
+        'products',
+        product.id,
+        { default_price: createPrice(world, { ...input.default_price_data, product: product.id }).id },
+        'product.updated',
+      );
+    },
+  ),
+
+  products.retrieve('GET /v1/products/:id retrieve_product'),
+
+  products.one(
+    'POST /v1/products/:id update_product',
+    { ...productFields, name: p.id, default_price: p.text },
+    (world, input) => {
+      const price = findIfGiven(world, 'prices', input.default_price, 'default_price');
+      if (price && price.product !== input.id)
+        throw stripeError(`The price ${price.id} belongs to another product.`, { param: 'default_price' });
+      return update(world, 'products', input.id, { ...input, updated: now(world) }, 'product.updated');
+    },
+  ),
+
+  endpoint('DELETE /v1/products/:id delete_product', {}, (world, { id }) => {
+    if (world.prices.first('product', [id]))
+      throw stripeError('This product cannot be deleted because it has one or more user-created prices.');
+    return remove(world, 'products', id, 'product.deleted');
+  }),
+
+  products.list(
+    'GET /v1/products list_products',
+    { ...p.listing, active: p.flag, ids: p.strings, shippable: p.flag, url: p.id },
+    (world, { active, shippable, url, ids, ...paging }) =>
+      pageOf(world, 'products', paging, { active, shippable, url }, ({ id }) => ids?.includes(id) ?? true),
+  ),
+
+  products.search('GET /v1/products/search search_products', {
+    active: 'token',
+    description: 'string',
+    name: 'string',
+    shippable: 'token',
+    url: 'string',
+  }),
+
+  prices.one(
+    'POST /v1/prices create_price',
+    { ...priceFields, ...priceTerms, ...productChoice, billing_scheme: z.literal('per_unit').optional() },
+    (world, input) => {
+      claimLookupKey(world, input.lookup_key, input.transfer_lookup_key);
+      return createPrice(world, input);
+    },
+  ),
+
+  prices.retrieve('GET /v1/prices/:price retrieve_price'),
+
+  prices.one('POST /v1/prices/:price update_price', priceFields, (world, input) => {
+    claimLookupKey(world, input.lookup_key, input.transfer_lookup_key, input.id);
+    return update(world, 'prices', input.id, input, 'price.updated');
+  }),
+
+  prices.list(
+    'GET /v1/prices list_prices',
+    {
+      ...p.listing,
+      active: p.flag,
+      currency: p.currency.optional(),
+      product: p.id,
+      lookup_keys: p.strings,
+      type: z.enum(['one_time', 'recurring']).optional(),
+      recurring: p.hash({ interval: p.id }).optional(),
+    },
+    (world, { product, currency, active, lookup_keys, type, recurring, ...paging }) =>
+      pageOf(
+        world,
+        'prices',
+        paging,
+        { lookup_key: lookup_keys?.length === 1 ? lookup_keys[0] : undefined, product, currency, active },
+        (price) =>
+          (lookup_keys?.includes(price.lookup_key ?? '') ?? true) &&
+          (!type || (type === 'recurring') === (price.recurring !== null)) &&
+          (!recurring?.interval || recurring.interval === price.recurring?.interval),
+      ),
+  ),
+
+  prices.search('GET /v1/prices/search search_prices', {
+    active: 'token',
+    currency: 'token',
+    lookup_key: 'string',
+    product: 'string',
+    type: 'token',
+  }),
+];

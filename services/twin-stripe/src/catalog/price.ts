@@ -1,0 +1,102 @@
+import {
+  INTERVALS,
+  missingParam,
+  stripeError,
+  type Draft,
+  type Price,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { z } from 'zod';
+import type { Input } from '../api/declare.js';
+import { create, find, update } from '../api/objects.js';
+import * as p from '../api/params.js';
+
+const THREE_YEARS = { day: 1095, week: 156, month: 36, year: 3 };
+
+export const taxBehavior = z.enum(['unspecified', 'inclusive', 'exclusive']).optional();
+
+export const priceTerms = {
+  currency: p.currency,
+  unit_amount: p.unitAmount,
+  tax_behavior: taxBehavior,
+  recurring: p
+    .hash({
+      interval: z.enum(INTERVALS),
+      interval_count: p.positive.optional(),
+      usage_type: z.literal('licensed').optional(),
+    })
+    .refine(
+      ({ interval, interval_count = 1 }) => interval_count <= THREE_YEARS[interval],
+      'the interval can be up to three years',
+    )
+    .optional(),
+};
+
+export const productChoice = {
+  product: p.id,
+  product_data: p
+    .hash({
+      name: p.string,
+      description: p.id,
+      images: p.strings,
+      metadata: p.metadata,
+      active: p.flag,
+      statement_descriptor: p.id,
+      tax_code: p.id,
+      unit_label: p.id,
+    })
+    .optional(),
+};
+
+export const priceChoice = {
+  price: p.id,
+  price_data: p.hash({ ...priceTerms, ...productChoice }).optional(),
+};
+
+/** A lookup key names one price, and moves only when asked to. */
+export function claimLookupKey(
+  world: StripeWorld,
+  key: string | null | undefined,
+  transfer: boolean | undefined,
+  claimant?: string,
+): void {
+  const holder = key ? world.prices.first('lookup_key', [key]) : undefined;
+  if (!holder || holder.id === claimant) return;
+  if (!transfer)
+    throw stripeError(`A price (\`${holder.id}\`) already uses that lookup key.`, { param: 'lookup_key' });
+  update(world, 'prices', holder.id, { lookup_key: null }, 'price.updated');
+}
+
+export function createPrice(
+  world: StripeWorld,
+  {
+    product,
+    product_data,
+    ...terms
+  }: Input<typeof priceTerms & typeof productChoice> & Pick<Draft<'prices'>, 'active'>,
+): Price {
+  if (product && product_data)
+    throw stripeError('You may only specify one of these parameters: product, product_data.', {
+      code: 'parameters_exclusive',
+      param: 'product',
+    });
+  const owner = product
+    ? find(world, 'products', product, 'product')
+    : product_data && create(world, 'products', product_data, 'product.created');
+  if (!owner) throw missingParam('product');
+  return create(world, 'prices', { ...terms, product: owner.id }, 'price.created');
+}
+
+/** The price that a line names or describes. Stripe archives a price that was described in place. */
+export function chosenPrice(
+  world: StripeWorld,
+  { price, price_data }: Input<typeof priceChoice>,
+  param: string,
+): Price {
+  if (price_data) return createPrice(world, { ...price_data, active: false });
+  if (!price) throw missingParam(param);
+  const chosen = find(world, 'prices', price, param);
+  if (!chosen.active)
+    throw stripeError('The price specified is inactive. This field only accepts active prices.', { param });
+  return chosen;
+}

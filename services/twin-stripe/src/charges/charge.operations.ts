@@ -1,0 +1,122 @@
+import {
+  behaviourOf,
+  missingParam,
+  stripeError,
+  type PaymentMethod,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { z } from 'zod';
+import { resource } from '../api/declare.js';
+import { pageOf } from '../api/lists.js';
+import { find, findIfGiven, update } from '../api/objects.js';
+import * as p from '../api/params.js';
+import { assertUsable, declinedAttempt, resolveMethod } from '../payment-methods/payment-method.js';
+import { assertChargeable, captureCharge, makeCharge } from './charge.js';
+
+const { one, retrieve, list, search } = resource('charges');
+const fields = {
+  description: p.text,
+  metadata: p.metadata,
+  receipt_email: p.email,
+  shipping: p.shipping,
+  transfer_group: p.id,
+};
+
+function sourceOf(
+  world: StripeWorld,
+  source: string | undefined,
+  customerId: string | undefined,
+): PaymentMethod {
+  const customer = findIfGiven(world, 'customers', customerId, 'customer');
+  if (!source && !customer) throw missingParam('source');
+  const id = source ?? customer?.invoice_settings.default_payment_method;
+  if (!id)
+    throw stripeError(
+      'Cannot charge a customer that has no active card',
+      { type: 'card_error', code: 'missing', param: 'card' },
+      402,
+    );
+  const method = resolveMethod(world, id, 'source');
+  assertUsable(method, customerId ?? null);
+  return method;
+}
+
+export const chargeOperations = [
+  one(
+    'POST /v1/charges create_charge',
+    {
+      ...fields,
+      amount: p.positive,
+      currency: p.currency,
+      source: p.id,
+      customer: p.id,
+      capture: p.flag,
+      statement_descriptor: p.id,
+      statement_descriptor_suffix: p.id,
+    },
+    (world, { source, capture = true, ...input }) => {
+      assertChargeable(input.amount, input.currency);
+      const method = sourceOf(world, source, input.customer);
+      const { decline } = behaviourOf(method);
+      const charge = makeCharge(
+        world,
+        method,
+        { ...input, captured: capture, metadata: p.mergeMetadata({}, input.metadata) },
+        decline,
+      );
+      if (decline) throw declinedAttempt(decline, { charge: charge.id });
+      return charge;
+    },
+  ),
+
+  retrieve('GET /v1/charges/:charge retrieve_charge'),
+
+  one(
+    'POST /v1/charges/:charge update_charge',
+    {
+      ...fields,
+      fraud_details: p.hash({ user_report: z.enum(['fraudulent', 'safe']).nullable() }).optional(),
+    },
+    (world, input) => update(world, 'charges', input.id, input, 'charge.updated'),
+  ),
+
+  one(
+    'POST /v1/charges/:charge/capture capture_charge',
+    { amount: p.positive.optional() },
+    (world, { id, amount }) => {
+      const charge = find(world, 'charges', id);
+      if (charge.captured)
+        throw stripeError(`Charge ${id} has already been captured.`, { code: 'charge_already_captured' });
+      if (charge.payment_intent)
+        throw stripeError(
+          `Charge ${id} belongs to the PaymentIntent ${charge.payment_intent}. Capture that instead.`,
+        );
+      if (charge.status !== 'succeeded')
+        throw stripeError(`Charge ${id} has not succeeded, so it cannot be captured.`);
+      return captureCharge(world, charge, amount ?? charge.amount, 'amount');
+    },
+  ),
+
+  list(
+    'GET /v1/charges list_charges',
+    { ...p.listing, customer: p.id, payment_intent: p.id, transfer_group: p.id },
+    (world, { payment_intent, customer, transfer_group, ...paging }) =>
+      pageOf(world, 'charges', paging, { payment_intent, customer, transfer_group }),
+  ),
+
+  search('GET /v1/charges/search search_charges', {
+    amount: 'numeric',
+    currency: 'token',
+    customer: 'token',
+    disputed: 'token',
+    refunded: 'token',
+    status: 'token',
+    'billing_details.address.postal_code': 'token',
+    ...Object.fromEntries(
+      ['brand', 'exp_month', 'exp_year', 'fingerprint', 'last4'].map((field) => [
+        `payment_method_details.card.${field}`,
+        'token' as const,
+      ]),
+    ),
+  }),
+];

@@ -1,0 +1,122 @@
+import {
+  behaviourOf,
+  chargedMethod,
+  DAY,
+  feeFor,
+  insert,
+  now,
+  postTransaction,
+  stripeError,
+  type Charge,
+  type Decline,
+  type Draft,
+  type PaymentMethod,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { emit } from '../api/objects.js';
+import { openDispute } from '../disputes/dispute.js';
+
+const MAXIMUM = 99_999_999;
+
+/** In minor units (docs.stripe.com/currencies). Other currencies have 50. */
+const MINIMUMS: Readonly<Record<string, number>> = {
+  aed: 200,
+  bgn: 100,
+  czk: 1500,
+  dkk: 250,
+  gbp: 30,
+  hkd: 400,
+  huf: 17500,
+  mxn: 1000,
+  myr: 200,
+  nok: 300,
+  pln: 200,
+  ron: 200,
+  sek: 300,
+  thb: 1000,
+};
+
+export const minimumCharge = (currency: string): number => MINIMUMS[currency] ?? 50;
+
+export const money = (amount: number, currency: string): string => {
+  const format = new Intl.NumberFormat('en-US', { style: 'currency', currency });
+  return format.format(amount / 10 ** (format.resolvedOptions().maximumFractionDigits ?? 2));
+};
+
+export function assertChargeable(amount: number, currency: string, types: readonly string[] = []): void {
+  const minimum = types.includes('crypto') ? 1 : minimumCharge(currency);
+  if (amount < minimum)
+    throw stripeError(`Amount must be at least ${money(minimum, currency)} ${currency}`, {
+      code: 'amount_too_small',
+      param: 'amount',
+    });
+  if (amount > MAXIMUM)
+    throw stripeError(`Amount must be no more than ${money(MAXIMUM, currency)} ${currency}`, {
+      code: 'amount_too_large',
+      param: 'amount',
+    });
+}
+
+function collect(world: StripeWorld, charge: Charge, amount: number): Charge {
+  const type = String(charge.payment_method_details?.type ?? 'card');
+  const { availableAtOnce = type === 'crypto' } = behaviourOf(
+    world.payment_methods.get(charge.payment_method ?? ''),
+  );
+  const { id: balance_transaction } = postTransaction(world, {
+    type: type === 'card' ? 'charge' : 'payment',
+    source: charge.id,
+    amount,
+    fee: feeFor(amount, type),
+    currency: charge.currency,
+    description: charge.description,
+    available_on: now(world) + (availableAtOnce ? 0 : 2 * DAY),
+  });
+  return world.charges.update(charge.id, { captured: true, amount_captured: amount, balance_transaction });
+}
+
+function disputeIfTestCard(world: StripeWorld, charge: Charge): Charge {
+  const { dispute, inquiry = false } = behaviourOf(world.payment_methods.get(charge.payment_method ?? ''));
+  return dispute && charge.captured ? openDispute(world, charge, dispute, inquiry) : charge;
+}
+
+/** One attempt on a payment method, which fails when `decline` is given. */
+export function makeCharge(
+  world: StripeWorld,
+  method: PaymentMethod,
+  draft: Draft<'charges'>,
+  decline?: Decline,
+): Charge {
+  const charge = insert(world, 'charges', {
+    ...draft,
+    captured: false,
+    payment_method: method.id,
+    billing_details: method.billing_details,
+    payment_method_details: chargedMethod(method),
+    ...(decline && {
+      status: 'failed',
+      failure_code: decline.code,
+      failure_message: decline.message,
+      decline_code: decline.decline_code,
+    }),
+  });
+  if (decline) return emit(world, 'charge.failed', 'charges', charge);
+  return disputeIfTestCard(
+    world,
+    emit(
+      world,
+      'charge.succeeded',
+      'charges',
+      draft.captured ? collect(world, charge, charge.amount) : charge,
+    ),
+  );
+}
+
+export function captureCharge(world: StripeWorld, charge: Charge, amount: number, param: string): Charge {
+  if (amount > charge.amount) {
+    throw stripeError(
+      `The amount to capture (${amount}) is greater than the amount that was authorized (${charge.amount}).`,
+      { code: 'amount_too_large', param },
+    );
+  }
+  return disputeIfTestCard(world, emit(world, 'charge.captured', 'charges', collect(world, charge, amount)));
+}

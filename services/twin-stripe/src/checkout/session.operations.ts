@@ -1,0 +1,178 @@
+import {
+  DAY,
+  listOf,
+  missingParam,
+  now,
+  presentSessionItems,
+  stripeError,
+  type Price,
+} from '@twinmesh/stripe';
+import { z } from 'zod';
+import { endpoint, resource } from '../api/declare.js';
+import { pageOf, sliceOf } from '../api/lists.js';
+import { create, find, findIfGiven, update } from '../api/objects.js';
+import * as p from '../api/params.js';
+import { chosenPrice, priceChoice } from '../catalog/price.js';
+import { assertChargeable } from '../charges/charge.js';
+import { methodTypes } from '../payment-intents/payment-intent.operations.js';
+import { resolveMethod } from '../payment-methods/payment-method.js';
+import { createSetup } from '../setup-intents/setup-intent.js';
+import { assertOpen, completeSession, expireSession } from './session.js';
+
+const { one, retrieve, list } = resource('checkout_sessions');
+const described = { metadata: p.metadata, description: p.id };
+const SHORTEST_LIFE = 30 * 60;
+
+function assertSellable(mode: string, prices: readonly Price[]): void {
+  const refuse = (message: string): never => {
+    throw stripeError(message, { param: 'line_items' });
+  };
+  if (mode === 'setup')
+    return prices.length ? refuse('You cannot pass `line_items` in `setup` mode.') : undefined;
+  if (prices.length === 0) throw missingParam('line_items');
+  const recurs = prices.some((price) => price.recurring);
+  if (mode === 'payment' && recurs)
+    refuse(
+      'You specified `payment` mode but passed a recurring price. Either switch to `subscription` mode or use only one-time prices.',
+    );
+  if (mode === 'subscription' && !recurs)
+    refuse('You must provide at least one recurring price in `subscription` mode when using prices.');
+  if (new Set(prices.map((price) => price.currency)).size > 1)
+    refuse('All line items must have the same currency.');
+}
+
+export const checkoutOperations = [
+  one(
+    'POST /v1/checkout/sessions create_checkout_session',
+    {
+      mode: z.enum(['payment', 'subscription', 'setup']),
+      line_items: p.listOf(p.hash({ ...priceChoice, quantity: p.between(1, 999_999) }), 100).optional(),
+      success_url: z.url().optional(),
+      cancel_url: z.url().optional(),
+      client_reference_id: p.id,
+      currency: p.currency.optional(),
+      customer: p.id,
+      customer_email: p.email,
+      customer_creation: z.enum(['always', 'if_required']).optional(),
+      expires_at: p.timestamp.optional(),
+      metadata: p.metadata,
+      payment_method_types: methodTypes,
+      billing_address_collection: z.enum(['auto', 'required']).optional(),
+      locale: p.id,
+      submit_type: p.id,
+      payment_intent_data: p
+        .hash({
+          ...described,
+          capture_method: p.captureMethod,
+          receipt_email: p.email,
+          setup_future_usage: p.futureUsage,
+          shipping: p.shipping,
+        })
+        .optional(),
+      subscription_data: p.hash({ ...described, trial_period_days: p.between(1, 730).optional() }).optional(),
+      setup_intent_data: p.hash(described).optional(),
+    },
+    (world, { line_items = [], expires_at = now(world) + DAY, ...input }) => {
+      const { mode, customer } = input;
+      findIfGiven(world, 'customers', customer, 'customer');
+      if (customer && input.customer_email)
+        throw stripeError('You may only specify one of these parameters: customer, customer_email.', {
+          code: 'parameters_exclusive',
+          param: 'customer',
+        });
+      if (expires_at < now(world) + SHORTEST_LIFE || expires_at > now(world) + DAY)
+        throw stripeError('The `expires_at` timestamp must be between 30 minutes and 24 hours from now.', {
+          param: 'expires_at',
+        });
+      const bought = line_items.map((item, at) => ({
+        quantity: item.quantity,
+        price: chosenPrice(world, item, `line_items[${at}][price]`),
+      }));
+      assertSellable(
+        mode,
+        bought.map(({ price }) => price),
+      );
+      const given = {
+        payment: input.payment_intent_data,
+        subscription: input.subscription_data,
+        setup: input.setup_intent_data,
+      }[mode];
+      const outcome = { ...given, metadata: p.mergeMetadata({}, given?.metadata) };
+      const onTrial = mode === 'subscription' && input.subscription_data?.trial_period_days;
+      const total = bought.reduce(
+        (sum, { price, quantity }) => sum + (onTrial && price.recurring ? 0 : price.unit_amount * quantity),
+        0,
+      );
+      const currency = bought[0]?.price.currency ?? input.currency;
+      if (total && currency) assertChargeable(total, currency);
+      return create(world, 'checkout_sessions', {
+        ...input,
+        expires_at,
+        outcome,
+        currency,
+        line_items: bought.map(({ price, quantity }) => ({
+          id: `li_${world.ids.text('li', 24)}`,
+          price: price.id,
+          quantity,
+        })),
+        ...(mode === 'setup'
+          ? {
+              payment_status: 'no_payment_required',
+              setup_intent: createSetup(world, { ...outcome, customer }).id,
+            }
+          : { amount_total: total }),
+      });
+    },
+  ),
+
+  retrieve('GET /v1/checkout/sessions/:session retrieve_checkout_session'),
+
+  one(
+    'POST /v1/checkout/sessions/:session update_checkout_session',
+    { metadata: p.metadata },
+    (world, input) => update(world, 'checkout_sessions', input.id, input),
+  ),
+
+  one('POST /v1/checkout/sessions/:session/expire expire_checkout_session', {}, (world, { id }) =>
+    expireSession(world, assertOpen(find(world, 'checkout_sessions', id), 'expired')),
+  ),
+
+  list(
+    'GET /v1/checkout/sessions list_checkout_sessions',
+    {
+      ...p.listing,
+      customer: p.id,
+      payment_intent: p.id,
+      subscription: p.id,
+      status: z.enum(['open', 'complete', 'expired']).optional(),
+    },
+    (world, { payment_intent, subscription, customer, status, ...paging }) =>
+      pageOf(world, 'checkout_sessions', paging, { payment_intent, subscription, customer, status }),
+  ),
+
+  endpoint(
+    'GET /v1/checkout/sessions/:session/line_items list_checkout_line_items',
+    p.paging,
+    (world, input) => {
+      const { rows, has_more } = sliceOf(
+        presentSessionItems(world, find(world, 'checkout_sessions', input.id)),
+        input,
+      );
+      return listOf(`/v1/checkout/sessions/${input.id}/line_items`, rows, has_more);
+    },
+  ),
+
+  // The hosted page's own routes, which `stripe trigger` uses to pay for a session.
+  retrieve('GET /v1/payment_pages/:session retrieve_payment_page'),
+
+  one(
+    'POST /v1/payment_pages/:session/confirm complete_checkout_session',
+    { payment_method: p.string, expected_amount: p.integer.optional() },
+    (world, { id, payment_method, expected_amount }) => {
+      const session = find(world, 'checkout_sessions', id);
+      if (expected_amount !== undefined && expected_amount !== (session.amount_total ?? 0))
+        throw stripeError(`The session's total is ${session.amount_total}.`, { param: 'expected_amount' });
+      return completeSession(world, session, resolveMethod(world, payment_method, 'payment_method'));
+    },
+  ),
+];

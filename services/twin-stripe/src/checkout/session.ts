@@ -1,0 +1,139 @@
+import {
+  behaviourOf,
+  newInvoicePrefix,
+  now,
+  stripeError,
+  type CheckoutSession,
+  type Patch,
+  type PaymentMethod,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { create, emit } from '../api/objects.js';
+import { chargeIntent, createIntent } from '../payment-intents/payment-intent.js';
+import { assertUsable, attach, cardError } from '../payment-methods/payment-method.js';
+import { completeSetup, createSetup } from '../setup-intents/setup-intent.js';
+import { subscribe, trialEndAfter } from '../subscriptions/plan-changes.js';
+
+export function assertOpen(session: CheckoutSession, action: string): CheckoutSession {
+  if (session.status === 'open') return session;
+  throw stripeError(
+    `Only an open Checkout Session can be ${action}. This one has a status of \`${session.status}\`.`,
+  );
+}
+
+export const expireSession = (world: StripeWorld, { id }: CheckoutSession): CheckoutSession =>
+  emit(
+    world,
+    'checkout.session.expired',
+    'checkout_sessions',
+    world.checkout_sessions.update(id, { status: 'expired' }),
+  );
+
+function startSubscription(
+  world: StripeWorld,
+  { line_items, outcome }: CheckoutSession,
+  customer: string,
+  method: PaymentMethod,
+): Patch<'checkout_sessions'> {
+  const items = line_items.map(({ price, quantity }) => ({ price: world.prices.require(price), quantity }));
+  for (const { price, quantity } of items.filter((item) => !item.price.recurring)) {
+    create(
+      world,
+      'invoice_items',
+      {
+        customer,
+        price: price.id,
+        quantity,
+        currency: price.currency,
+        amount: price.unit_amount * quantity,
+        period: { start: now(world), end: now(world) },
+      },
+      'invoiceitem.created',
+    );
+  }
+  const { id, latest_invoice } = subscribe(
+    world,
+    {
+      customer,
+      metadata: outcome.metadata,
+      description: outcome.description,
+      default_payment_method: attach(world, method, customer).id,
+      trial_end: trialEndAfter(world, outcome.trial_period_days),
+      payment_behavior: 'error_if_incomplete',
+    },
+    items.filter((item) => item.price.recurring),
+  );
+  return { subscription: id, invoice: latest_invoice, payment_status: 'paid' };
+}
+
+function fulfil(
+  world: StripeWorld,
+  session: CheckoutSession,
+  customer: string | null,
+  method: PaymentMethod,
+): Patch<'checkout_sessions'> {
+  const { mode, outcome, amount_total, currency, payment_method_types } = session;
+  if (mode === 'subscription') return startSubscription(world, session, customer as string, method);
+  if (mode === 'setup')
+    return {
+      setup_intent: completeSetup(
+        world,
+        world.setup_intents.get(session.setup_intent ?? '') ?? createSetup(world, { customer }),
+        method,
+      ).id,
+    };
+  if (!amount_total) return { payment_status: 'no_payment_required' };
+  const intent = createIntent(world, {
+    ...outcome,
+    amount: amount_total,
+    currency: currency ?? undefined,
+    customer,
+    payment_method_types,
+  });
+  return {
+    payment_intent: chargeIntent(world, intent, method).id,
+    payment_status: outcome.capture_method === 'manual' ? 'unpaid' : 'paid',
+  };
+}
+
+/** What the customer does on the hosted page. A declined card leaves the session open. */
+export function completeSession(
+  world: StripeWorld,
+  session: CheckoutSession,
+  method: PaymentMethod,
+): CheckoutSession {
+  assertOpen(session, 'completed');
+  assertUsable(method, session.customer);
+  const { decline } = behaviourOf(method);
+  if (decline) throw cardError(decline);
+  const known = world.customers.get(session.customer ?? '');
+  const billing = (method.billing_details ?? {}) as { email?: string; name?: string };
+  const contact = {
+    email: known?.email ?? session.customer_email ?? billing.email ?? null,
+    name: known?.name ?? billing.name ?? null,
+  };
+  const needsCustomer = !known && (session.mode === 'subscription' || session.customer_creation === 'always');
+  const customer = needsCustomer
+    ? create(world, 'customers', { ...contact, invoice_prefix: newInvoicePrefix(world) }, 'customer.created')
+        .id
+    : session.customer;
+  return emit(
+    world,
+    'checkout.session.completed',
+    'checkout_sessions',
+    world.checkout_sessions.update(session.id, {
+      ...fulfil(world, session, customer, method),
+      status: 'complete',
+      customer,
+      customer_details: {
+        ...contact,
+        address: null,
+        business_name: null,
+        individual_name: null,
+        phone: null,
+        tax_exempt: 'none',
+        tax_ids: [],
+      },
+    }),
+  );
+}

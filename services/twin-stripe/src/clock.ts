@@ -1,0 +1,56 @@
+import {
+  asOf,
+  now,
+  presentBalance,
+  releaseFunds,
+  schema,
+  tableOf,
+  type Kind,
+  type RowOf,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { emitObject } from './api/objects.js';
+import { expireSession } from './checkout/session.js';
+import { onInvoiceDue } from './invoices/collection.js';
+import { cancelIntent } from './payment-intents/payment-intent.js';
+import { onSubscriptionDue } from './subscriptions/billing-cycle.js';
+
+interface Job {
+  readonly at: number;
+  run(): void;
+}
+
+/** The earliest job that a table holds. */
+const queue =
+  <K extends Kind>(kind: K, work: (world: StripeWorld, row: RowOf<K>) => unknown) =>
+  (world: StripeWorld): Job | undefined => {
+    const row = tableOf(world, kind).first('due', []);
+    return (
+      row && { at: Number(schema[kind].indexes.due(row as never)?.[0]), run: () => void work(world, row) }
+    );
+  };
+
+const QUEUES = [
+  queue('invoices', onInvoiceDue),
+  queue('subscriptions', onSubscriptionDue),
+  queue('checkout_sessions', expireSession),
+  queue('payment_intents', (world, intent) => cancelIntent(world, intent, 'automatic')),
+  queue('balance_transactions', (world, transaction) => {
+    releaseFunds(world, transaction);
+    const isLast = (world.balance_transactions.first('due', [])?.available_on ?? Infinity) > now(world);
+    if (isLast) emitObject(world, 'balance.available', presentBalance(world));
+  }),
+];
+
+/** Does everything that has come due, in order, each at its own time. */
+export function catchUp(world: StripeWorld): void {
+  const present = now(world);
+  for (let reached = 0; ;) {
+    const [job] = QUEUES.flatMap((next) => next(world) ?? [])
+      .filter(({ at }) => at <= present)
+      .sort((a, b) => a.at - b.at);
+    if (!job) return;
+    reached = Math.max(reached, job.at);
+    asOf(world, reached, job.run);
+  }
+}

@@ -1,0 +1,112 @@
+import { hasEnded, newInvoicePrefix, tableOf, type Customer, type StripeWorld } from '@twinmesh/stripe';
+import { z } from 'zod';
+import { endpoint, resource, type Input } from '../api/declare.js';
+import { pageOf } from '../api/lists.js';
+import { create, emit, find, noSuch, update } from '../api/objects.js';
+import * as p from '../api/params.js';
+import { attach, attachedTo, resolveMethod } from '../payment-methods/payment-method.js';
+import { endSubscription } from '../subscriptions/subscription.js';
+
+const { one, list, search } = resource('customers');
+const DEFAULT_METHOD = 'invoice_settings[default_payment_method]';
+
+const fields = {
+  name: p.text,
+  email: p.email,
+  phone: p.text,
+  description: p.text,
+  address: p.address,
+  shipping: p.shipping,
+  metadata: p.metadata,
+  balance: p.signedAmount.optional(),
+  invoice_prefix: z
+    .string()
+    .regex(/^[A-Z0-9]{3,12}$/)
+    .optional(),
+  next_invoice_sequence: p.positive.optional(),
+  preferred_locales: p.strings,
+  tax_exempt: z.enum(['none', 'exempt', 'reverse']).optional(),
+  invoice_settings: p.hash({ default_payment_method: p.text, footer: p.text }).optional(),
+};
+
+function invoiceSettings(
+  world: StripeWorld,
+  customer: Customer,
+  given: Input<typeof fields>['invoice_settings'] = {},
+): Customer['invoice_settings'] {
+  if (given.default_payment_method)
+    attachedTo(world, customer.id, given.default_payment_method, DEFAULT_METHOD);
+  return { ...customer.invoice_settings, ...given };
+}
+
+export const customerOperations = [
+  one(
+    'POST /v1/customers create_customer',
+    { ...fields, payment_method: p.id },
+    (world, { invoice_settings, payment_method, ...input }) => {
+      let customer = create(world, 'customers', { invoice_prefix: newInvoicePrefix(world), ...input });
+      const method =
+        payment_method && attach(world, resolveMethod(world, payment_method, 'payment_method'), customer.id);
+      if (invoice_settings) {
+        // `pm_card_visa` makes a new method each time it is named, but here both names mean the same one.
+        const sameMethod = method &&
+          invoice_settings.default_payment_method === payment_method && { default_payment_method: method.id };
+        customer = world.customers.update(customer.id, {
+          invoice_settings: invoiceSettings(world, customer, { ...invoice_settings, ...sameMethod }),
+        });
+      }
+      return emit(world, 'customer.created', 'customers', customer);
+    },
+  ),
+
+  one(
+    'GET /v1/customers/:customer retrieve_customer',
+    {},
+    (world, { id }) => tableOf(world, 'customers').get(id) ?? find(world, 'customers', id),
+  ),
+
+  one('POST /v1/customers/:customer update_customer', fields, (world, input) => {
+    const invoice_settings = invoiceSettings(
+      world,
+      find(world, 'customers', input.id),
+      input.invoice_settings,
+    );
+    return update(world, 'customers', input.id, { ...input, invoice_settings }, 'customer.updated');
+  }),
+
+  endpoint('DELETE /v1/customers/:customer delete_customer', {}, (world, { id }) => {
+    const customer = find(world, 'customers', id);
+    for (const subscription of world.subscriptions.list('customer', { prefix: [id] })) {
+      if (!hasEnded(subscription)) endSubscription(world, subscription, 'cancellation_requested');
+    }
+    emit(world, 'customer.deleted', 'customers', customer);
+    world.customers.update(id, { deleted: true });
+    return { id, object: 'customer', deleted: true };
+  }),
+
+  list('GET /v1/customers list_customers', { ...p.listing, email: p.id }, (world, input) =>
+    pageOf(world, 'customers', input, { email: input.email }),
+  ),
+
+  search('GET /v1/customers/search search_customers', { email: 'string', name: 'string', phone: 'string' }),
+
+  resource('payment_methods').list(
+    'GET /v1/customers/:customer/payment_methods list_customer_payment_methods',
+    { ...p.paging, type: p.id },
+    (world, input) =>
+      pageOf(world, 'payment_methods', input, {
+        customer: find(world, 'customers', input.id).id,
+        type: input.type,
+      }),
+  ),
+
+  resource('payment_methods').one(
+    'GET /v1/customers/:customer/payment_methods/:payment_method retrieve_customer_payment_method',
+    { child: p.string },
+    (world, { id, child }) => {
+      const method = find(world, 'payment_methods', child);
+      if (method.customer !== find(world, 'customers', id).id) throw noSuch('payment_methods', child);
+      return method;
+    },
+  ),
+];

@@ -1,0 +1,96 @@
+import {
+  newId,
+  postTransaction,
+  stripeError,
+  type Charge,
+  type Dispute,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { create, emit, update } from '../api/objects.js';
+
+const DISPUTE_FEE = 1500;
+
+/** A chargeback takes the amount and a fee at once. An inquiry takes nothing. */
+export function openDispute(world: StripeWorld, charge: Charge, reason: string, isInquiry: boolean): Charge {
+  const id = newId(world, 'disputes');
+  const { amount_captured: amount, currency, payment_intent } = charge;
+  const withdrawals = isInquiry
+    ? []
+    : [
+        postTransaction(world, {
+          type: 'adjustment',
+          source: id,
+          amount: -amount,
+          fee: DISPUTE_FEE,
+          currency,
+          description: `Chargeback withdrawal for ${charge.id}`,
+        }).id,
+      ];
+  const dispute = create(
+    world,
+    'disputes',
+    {
+      id,
+      amount,
+      currency,
+      payment_intent,
+      reason,
+      charge: charge.id,
+      balance_transactions: withdrawals,
+      status: isInquiry ? 'warning_needs_response' : 'needs_response',
+    },
+    'charge.dispute.created',
+  );
+  if (!isInquiry) emit(world, 'charge.dispute.funds_withdrawn', 'disputes', dispute);
+  return world.charges.update(charge.id, { dispute: id });
+}
+
+const isInquiry = ({ status }: Dispute): boolean => status.startsWith('warning_');
+
+export function assertOpen({ status }: Dispute): void {
+  if (status === 'won' || status === 'lost' || status === 'warning_closed')
+    throw stripeError('This dispute is already closed.');
+}
+
+export function closeDispute(world: StripeWorld, dispute: Dispute, outcome: 'won' | 'lost'): Dispute {
+  assertOpen(dispute);
+  const { id, amount, currency, balance_transactions } = dispute;
+  if (outcome === 'won' && balance_transactions.length) {
+    const returned = postTransaction(world, {
+      type: 'adjustment',
+      source: id,
+      amount,
+      currency,
+      description: `Chargeback reversal for ${dispute.charge}`,
+    });
+    update(
+      world,
+      'disputes',
+      id,
+      { balance_transactions: [...balance_transactions, returned.id] },
+      'charge.dispute.funds_reinstated',
+    );
+  }
+  return update(
+    world,
+    'disputes',
+    id,
+    { status: isInquiry(dispute) ? 'warning_closed' : outcome },
+    'charge.dispute.closed',
+  );
+}
+
+/** As in Stripe's test mode, the text `winning_evidence` or `losing_evidence` decides the case. */
+export function submitEvidence(world: StripeWorld, dispute: Dispute): Dispute {
+  const status = isInquiry(dispute) ? 'warning_under_review' : 'under_review';
+  const submitted = update(
+    world,
+    'disputes',
+    dispute.id,
+    { status, submission_count: dispute.submission_count + 1 },
+    'charge.dispute.updated',
+  );
+  const verdict = dispute.evidence?.uncategorized_text;
+  if (verdict !== 'winning_evidence' && verdict !== 'losing_evidence') return submitted;
+  return closeDispute(world, submitted, verdict === 'winning_evidence' ? 'won' : 'lost');
+}

@@ -1,0 +1,19 @@
+import { stripeWorld, type StripeWorld } from '@twinmesh/stripe';
+import type { TwinDefinition } from '@twinmesh/twin';
+import { addHeaders, idempotently, readInput } from './api/requests.js';
+import { catchUp } from './clock.js';
+import { webhooksFor } from './events/webhooks.js';
+import { tools, withTool } from './mcp/tools.js';
+import { apiOperations } from './operations.js';
+import { paywall } from './x402/paywall.js';
+
+export const stripeTwin: TwinDefinition<StripeWorld> = {
+  world: stripeWorld,
+  operations: [...apiOperations.map(withTool), paywall],
+  tools,
+  readInput,
+  around: idempotently,
+  finish: addHeaders,
+  onTime: catchUp,
+  webhooks: webhooksFor,
+};

@@ -1,0 +1,200 @@
+import {
+  DAY,
+  insert,
+  now,
+  type Invoice,
+  type PaymentIntent,
+  type PaymentMethod,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { emit, update } from '../api/objects.js';
+import { minimumCharge } from '../charges/charge.js';
+import { cancelIntent, confirmIntent, createIntent } from '../payment-intents/payment-intent.js';
+import { reactToInvoice } from '../subscriptions/subscription.js';
+import { assertInvoiceStatus } from './invoice.js';
+
+const MAX_ATTEMPTS = 4;
+const RETRY_AFTER = 3 * DAY;
+const SETTLED = { auto_advance: false, next_payment_attempt: null, due_at: null };
+
+export function defaultMethodOf(
+  world: StripeWorld,
+  bill: Pick<Invoice, 'customer' | 'default_payment_method'> & { subscription?: string | null },
+): PaymentMethod | undefined {
+  const candidates = [
+    bill.default_payment_method,
+    world.subscriptions.get(bill.subscription ?? '')?.default_payment_method,
+    world.customers.require(bill.customer).invoice_settings.default_payment_method,
+  ];
+  return candidates
+    .map((id) => world.payment_methods.get(id ?? ''))
+    .find((method) => method?.customer === bill.customer);
+}
+
+/** The intent that collects an open invoice. */
+export function intentOf(
+  world: StripeWorld,
+  { id, payment_intent, customer, currency, amount_due, subscription }: Invoice,
+): PaymentIntent {
+  if (payment_intent) return world.payment_intents.require(payment_intent);
+  const intent = createIntent(world, {
+    amount: amount_due,
+    currency,
+    customer,
+    invoice: id,
+    capture_method: 'automatic',
+    description: subscription ? 'Subscription payment' : 'Payment for Invoice',
+    setup_future_usage: subscription && 'off_session',
+  });
+  insert(world, 'invoice_payments', {
+    invoice: id,
+    payment_intent: intent.id,
+    currency,
+    amount_requested: amount_due,
+  });
+  world.invoices.update(id, { payment_intent: intent.id });
+  return intent;
+}
+
+function abandonPayment(world: StripeWorld, invoice: Invoice, reason: string | null): void {
+  const payment = world.invoice_payments.first('invoice', [invoice.id]);
+  if (payment?.status !== 'open') return;
+  const intent = world.payment_intents.require(payment.payment_intent);
+  if (intent.status !== 'succeeded' && intent.status !== 'canceled') cancelIntent(world, intent, reason);
+  world.invoice_payments.update(payment.id, { status: 'canceled', canceled_at: now(world) });
+}
+
+export function markPaid(world: StripeWorld, invoice: Invoice, outOfBand = false): Invoice {
+  if (outOfBand) abandonPayment(world, invoice, null);
+  const paid = update(
+    world,
+    'invoices',
+    invoice.id,
+    { ...SETTLED, status: 'paid', amount_paid: invoice.amount_due, paid_at: now(world) },
+    'invoice.updated',
+  );
+  emit(world, 'invoice.paid', 'invoices', paid);
+  if (!outOfBand) emit(world, 'invoice.payment_succeeded', 'invoices', paid);
+  world.customers.update(paid.customer, { delinquent: false });
+  reactToInvoice(world, paid, 'settled');
+  return paid;
+}
+
+/** Numbers a draft and applies the customer's balance. A credit, or a sum too small to charge, goes back to that balance. */
+export function finalize(world: StripeWorld, invoice: Invoice): Invoice {
+  assertInvoiceStatus(invoice, 'finalize', 'draft');
+  const customer = world.customers.require(invoice.customer);
+  const starting_balance =
+    (customer.currency ?? invoice.currency) === invoice.currency ? customer.balance : 0;
+  const owed = invoice.total + starting_balance;
+  const amount_due = owed < minimumCharge(invoice.currency) ? 0 : owed;
+  world.customers.update(customer.id, {
+    balance: customer.balance - starting_balance + owed - amount_due,
+    currency: customer.currency ?? invoice.currency,
+    next_invoice_sequence: customer.next_invoice_sequence + 1,
+  });
+  const charges = invoice.collection_method === 'charge_automatically';
+  const open = world.invoices.update(invoice.id, {
+    status: 'open',
+    amount_due,
+    starting_balance,
+    ending_balance: owed - amount_due,
+    finalized_at: now(world),
+    number: `${customer.invoice_prefix}-${String(customer.next_invoice_sequence).padStart(4, '0')}`,
+    due_at: charges ? (invoice.auto_advance ? now(world) + 3600 : null) : invoice.due_date,
+  });
+  if (amount_due > 0) intentOf(world, open);
+  const finalized = emit(world, 'invoice.finalized', 'invoices', world.invoices.require(invoice.id));
+  return amount_due > 0 ? finalized : markPaid(world, finalized);
+}
+
+function recordFailure(world: StripeWorld, invoice: Invoice): Invoice {
+  const attempt_count = invoice.attempt_count + 1;
+  const isAutomatic =
+    invoice.auto_advance &&
+    invoice.collection_method === 'charge_automatically' &&
+    invoice.billing_reason !== 'subscription_create';
+  const next = isAutomatic && attempt_count < MAX_ATTEMPTS ? now(world) + RETRY_AFTER : null;
+  const failed = emit(
+    world,
+    'invoice.payment_failed',
+    'invoices',
+    world.invoices.update(invoice.id, { attempt_count, next_payment_attempt: next, due_at: next }),
+  );
+  if (isAutomatic) world.customers.update(invoice.customer, { delinquent: true });
+  reactToInvoice(world, failed, isAutomatic && next === null ? 'exhausted' : 'overdue');
+  return world.invoices.require(invoice.id);
+}
+
+/** Carries the result of an attempt on an intent over to its invoice, if it has one. */
+export function settleInvoiceOf(world: StripeWorld, intent: PaymentIntent): void {
+  if (!intent.invoice) return;
+  const invoice = world.invoices.require(intent.invoice);
+  if (intent.status !== 'succeeded') {
+    const failed = recordFailure(world, invoice);
+    if (intent.status === 'requires_action')
+      emit(world, 'invoice.payment_action_required', 'invoices', failed);
+    return;
+  }
+  const payment = world.invoice_payments.first('payment_intent', [intent.id]);
+  if (payment)
+    emit(
+      world,
+      'invoice_payment.paid',
+      'invoice_payments',
+      world.invoice_payments.update(payment.id, {
+        status: 'paid',
+        amount_paid: intent.amount,
+        paid_at: now(world),
+      }),
+    );
+  markPaid(world, world.invoices.update(invoice.id, { attempt_count: invoice.attempt_count + 1 }));
+}
+
+/** One attempt to charge an open invoice. */
+export function attemptPayment(
+  world: StripeWorld,
+  invoice: Invoice,
+  method = defaultMethodOf(world, invoice),
+): Invoice {
+  if (!method) return recordFailure(world, invoice);
+  settleInvoiceOf(world, confirmIntent(world, intentOf(world, invoice), method));
+  return world.invoices.require(invoice.id);
+}
+
+/** Finalizes a draft, then charges or sends it. */
+export function advance(world: StripeWorld, invoice: Invoice): Invoice {
+  const open = invoice.status === 'draft' ? finalize(world, invoice) : invoice;
+  if (open.status !== 'open') return open;
+  return open.collection_method === 'send_invoice'
+    ? emit(world, 'invoice.sent', 'invoices', open)
+    : attemptPayment(world, open);
+}
+
+export function writeOff(world: StripeWorld, invoice: Invoice, status: 'void' | 'uncollectible'): Invoice {
+  const isVoid = status === 'void';
+  if (isVoid) {
+    abandonPayment(world, invoice, 'void_invoice');
+    world.customers.update(invoice.customer, {
+      balance:
+        world.customers.require(invoice.customer).balance +
+        invoice.starting_balance -
+        (invoice.ending_balance ?? 0),
+    });
+  }
+  const closed = world.invoices.update(invoice.id, {
+    ...SETTLED,
+    status,
+    [isVoid ? 'voided_at' : 'marked_uncollectible_at']: now(world),
+  });
+  emit(world, isVoid ? 'invoice.voided' : 'invoice.marked_uncollectible', 'invoices', closed);
+  reactToInvoice(world, closed, 'settled');
+  return closed;
+}
+
+export function onInvoiceDue(world: StripeWorld, { id }: Invoice): void {
+  const invoice = world.invoices.update(id, { due_at: null });
+  if (invoice.status === 'open' && invoice.collection_method === 'send_invoice')
+    reactToInvoice(world, invoice, 'overdue');
+  else advance(world, invoice);
+}

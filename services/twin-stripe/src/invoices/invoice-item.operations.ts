@@ -1,0 +1,120 @@
+import { missingParam, now, stripeError, type InvoiceItem, type StripeWorld } from '@twinmesh/stripe';
+import { endpoint, resource, type Input } from '../api/declare.js';
+import { pageOf } from '../api/lists.js';
+import { create, find, findIfGiven, remove, update } from '../api/objects.js';
+import * as p from '../api/params.js';
+import { chosenPrice, priceChoice } from '../catalog/price.js';
+import { syncLine } from './invoice.js';
+
+const { one, retrieve, list } = resource('invoice_items');
+
+const editable = {
+  amount: p.signedAmount.optional(),
+  description: p.text,
+  metadata: p.metadata,
+  quantity: p.quantity,
+  unit_amount_decimal: p.signedAmount.optional(),
+  period: p.hash({ start: p.timestamp, end: p.timestamp }).optional(),
+  pricing: p.hash({ price: p.string }).optional(),
+  price_data: priceChoice.price_data,
+};
+
+/** An item has an amount, or a quantity of a price or unit amount. */
+function costOf(
+  world: StripeWorld,
+  input: Input<typeof editable>,
+  current?: InvoiceItem,
+): Pick<InvoiceItem, 'amount' | 'quantity' | 'price'> & { currency?: string; description?: string } {
+  const { amount, pricing, price_data, quantity = current?.quantity ?? 1 } = input;
+  if (amount !== undefined) {
+    if ((input.quantity ?? pricing ?? price_data) !== undefined)
+      throw stripeError('You may only specify one of these parameters: amount, quantity, pricing.', {
+        code: 'parameters_exclusive',
+        param: 'amount',
+      });
+    return { amount, quantity: 1, price: null };
+  }
+  if (pricing ?? price_data) {
+    const price = chosenPrice(world, { price: pricing?.price, price_data }, 'pricing[price]');
+    if (price.recurring)
+      throw stripeError(
+        'The price specified is set to `type=recurring` but this field only accepts prices with `type=one_time`.',
+        { param: 'pricing[price]' },
+      );
+    return {
+      amount: price.unit_amount * quantity,
+      quantity,
+      price: price.id,
+      currency: price.currency,
+      description: world.products.require(price.product).name,
+    };
+  }
+  const unit = input.unit_amount_decimal ?? (current && current.amount / (current.quantity || 1));
+  if (unit === undefined) throw missingParam('amount');
+  return {
+    amount: Math.round(unit * quantity),
+    quantity,
+    price: input.unit_amount_decimal === undefined ? (current?.price ?? null) : null,
+  };
+}
+
+export const invoiceItemOperations = [
+  one(
+    'POST /v1/invoiceitems create_invoice_item',
+    { ...editable, customer: p.string, currency: p.currency.optional(), invoice: p.id, subscription: p.id },
+    (world, input) => {
+      const customer = find(world, 'customers', input.customer, 'customer');
+      const invoice = findIfGiven(world, 'invoices', input.invoice, 'invoice');
+      const subscription = findIfGiven(world, 'subscriptions', input.subscription, 'subscription');
+      const cost = costOf(world, input);
+      const currency = cost.currency ?? input.currency ?? invoice?.currency ?? customer.currency ?? 'usd';
+      for (const [param, bill] of Object.entries({ invoice, subscription })) {
+        if (bill && (bill.customer !== customer.id || bill.currency !== currency))
+          throw stripeError(`The ${param} ${bill.id} has another customer or currency than this item.`, {
+            param,
+          });
+      }
+      if (!customer.currency) world.customers.update(customer.id, { currency });
+      const item = create(
+        world,
+        'invoice_items',
+        { period: { start: now(world), end: now(world) }, ...cost, ...input, currency },
+        'invoiceitem.created',
+      );
+      syncLine(world, item);
+      return item;
+    },
+  ),
+
+  retrieve('GET /v1/invoiceitems/:invoiceitem retrieve_invoice_item'),
+
+  one('POST /v1/invoiceitems/:invoiceitem update_invoice_item', editable, (world, input) => {
+    const current = find(world, 'invoice_items', input.id);
+    const { currency = current.currency, ...cost } = costOf(world, input, current);
+    if (currency !== current.currency)
+      throw stripeError(`The price must be in ${current.currency}.`, { param: 'pricing[price]' });
+    const item = update(world, 'invoice_items', input.id, { ...cost, ...input });
+    syncLine(world, item);
+    return item;
+  }),
+
+  endpoint('DELETE /v1/invoiceitems/:invoiceitem delete_invoice_item', {}, (world, { id }) => {
+    const item = find(world, 'invoice_items', id);
+    const deleted = remove(world, 'invoice_items', id, 'invoiceitem.deleted');
+    syncLine(world, item);
+    return deleted;
+  }),
+
+  list(
+    'GET /v1/invoiceitems list_invoice_items',
+    { ...p.listing, customer: p.id, invoice: p.id, pending: p.flag },
+    (world, { invoice, customer, pending, ...paging }) =>
+      pageOf(
+        world,
+        'invoice_items',
+        paging,
+        { invoice, customer },
+        (item) => pending === undefined || pending === (item.invoice === null),
+      ),
+  ),
+];

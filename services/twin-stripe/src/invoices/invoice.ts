@@ -1,0 +1,112 @@
+import {
+  DAY,
+  now,
+  stripeError,
+  type Details,
+  type Draft,
+  type Invoice,
+  type InvoiceItem,
+  type InvoiceLine,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { create, update } from '../api/objects.js';
+
+export type LineDraft = Omit<InvoiceLine, 'id'>;
+
+export function assertInvoiceStatus(
+  invoice: Invoice,
+  action: string,
+  ...allowed: Invoice['status'][]
+): Invoice {
+  if (allowed.includes(invoice.status)) return invoice;
+  const code = allowed.length === 1 && allowed[0] === 'draft' ? { code: 'invoice_not_editable' } : {};
+  throw stripeError(
+    `You can only ${action} an invoice that is ${allowed.join(' or ')}, and this one is ${invoice.status}.`,
+    code,
+  );
+}
+
+const totalled = (lines: InvoiceLine[]): Pick<Invoice, 'lines' | 'total' | 'amount_due'> => {
+  const total = lines.reduce((sum, line) => sum + line.amount, 0);
+  return { lines, total, amount_due: Math.max(0, total) };
+};
+
+const numbered = (world: StripeWorld, line: LineDraft): InvoiceLine => ({
+  id: `il_${world.ids.text('il', 24)}`,
+  ...line,
+});
+
+const lineOf = ({
+  id,
+  amount,
+  description,
+  metadata,
+  period,
+  price,
+  proration,
+  quantity,
+  subscription,
+}: InvoiceItem): LineDraft => ({
+  amount,
+  description,
+  metadata,
+  period,
+  price,
+  proration,
+  quantity,
+  subscription,
+  invoice_item: id,
+  subscription_item: null,
+});
+
+/** A subscription's invoice takes its own pending items and those of no subscription. */
+export const pendingItems = (
+  world: StripeWorld,
+  customer: string,
+  currency?: string,
+  subscription?: string,
+): InvoiceItem[] =>
+  world.invoice_items.list('customer', {
+    prefix: [customer],
+    where: (item) =>
+      !item.invoice &&
+      item.currency === (currency ?? item.currency) &&
+      (!subscription || (item.subscription ?? subscription) === subscription),
+  });
+
+export function createInvoice(
+  world: StripeWorld,
+  draft: Omit<Draft<'invoices'>, 'metadata'> & { metadata?: Details | null },
+  items: readonly InvoiceItem[],
+  lines: readonly LineDraft[] = [],
+): Invoice {
+  const { email, name, invoice_settings } = world.customers.require(draft.customer);
+  const invoice = create(
+    world,
+    'invoices',
+    {
+      footer: invoice_settings.footer,
+      ...draft,
+      customer_email: email,
+      customer_name: name,
+      due_date:
+        draft.due_date ?? (draft.days_until_due == null ? null : now(world) + draft.days_until_due * DAY),
+      ...totalled([...items.map(lineOf), ...lines].map((line) => numbered(world, line))),
+    },
+    'invoice.created',
+  );
+  for (const item of items) world.invoice_items.update(item.id, { invoice: invoice.id });
+  return invoice;
+}
+
+/** Brings the draft that holds an invoice item into line with it, after it was added, changed or removed. */
+export function syncLine(world: StripeWorld, { id, invoice: invoiceId }: InvoiceItem): void {
+  if (!invoiceId) return;
+  const { lines } = assertInvoiceStatus(world.invoices.require(invoiceId), 'change the items of', 'draft');
+  const item = world.invoice_items.get(id);
+  const synced = lines.flatMap((line) =>
+    line.invoice_item !== id ? [line] : item ? [{ id: line.id, ...lineOf(item) }] : [],
+  );
+  if (item && !lines.some((line) => line.invoice_item === id)) synced.push(numbered(world, lineOf(item)));
+  update(world, 'invoices', invoiceId, totalled(synced), 'invoice.updated');
+}

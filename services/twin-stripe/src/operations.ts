@@ -1,0 +1,38 @@
+import { accountOperations } from './account/account.operations.js';
+import type { StripeOperation } from './api/declare.js';
+import { catalogOperations } from './catalog/catalog.operations.js';
+import { chargeOperations } from './charges/charge.operations.js';
+import { checkoutOperations } from './checkout/session.operations.js';
+import { customerOperations } from './customers/customer.operations.js';
+import { disputeOperations } from './disputes/dispute.operations.js';
+import { eventOperations } from './events/event.operations.js';
+import { invoiceItemOperations } from './invoices/invoice-item.operations.js';
+import { invoiceOperations } from './invoices/invoice.operations.js';
+import { paymentIntentOperations } from './payment-intents/payment-intent.operations.js';
+import { paymentMethodOperations } from './payment-methods/payment-method.operations.js';
+import { refundOperations } from './refunds/refund.operations.js';
+import { setupIntentOperations } from './setup-intents/setup-intent.operations.js';
+import { subscriptionOperations } from './subscriptions/subscription.operations.js';
+
+export const apiOperations: readonly StripeOperation[] = [
+  ...customerOperations,
+  ...paymentMethodOperations,
+  ...paymentIntentOperations,
+  ...setupIntentOperations,
+  ...chargeOperations,
+  ...refundOperations,
+  ...disputeOperations,
+  ...accountOperations,
+  ...catalogOperations,
+  ...subscriptionOperations,
+  ...invoiceOperations,
+  ...invoiceItemOperations,
+  ...checkoutOperations,
+  ...eventOperations,
+];
+
+export function operationCalled(alias: string): StripeOperation {
+  const operation = apiOperations.find(({ aliases }) => aliases?.includes(alias));
+  if (!operation) throw new Error(`The Stripe twin has no operation ${alias}`);
+  return operation;
+}

@@ -1,0 +1,287 @@
+import {
+  missingParam,
+  now,
+  present,
+  stripeError,
+  type PaymentIntent,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { z } from 'zod';
+import { endpoint, resource, type Input } from '../api/declare.js';
+import { pageOf } from '../api/lists.js';
+import { find, findIfGiven, update } from '../api/objects.js';
+import * as p from '../api/params.js';
+import { assertChargeable } from '../charges/charge.js';
+import { settleInvoiceOf } from '../invoices/collection.js';
+import { createMethod, methodFields, methodType, resolveMethod } from '../payment-methods/payment-method.js';
+import { cryptoOptions, network, newAddress, settleDeposit, startCrypto } from './crypto.js';
+import {
+  assertAccepts,
+  assertStatus,
+  cancelIntent,
+  captureIntent,
+  chargeIntent,
+  CONFIRMABLE,
+  confirmIntent,
+  createIntent,
+  failIntent,
+  refuseIfDeclined,
+} from './payment-intent.js';
+
+const { one, retrieve, list, search } = resource('payment_intents');
+
+export const methodChoice = { payment_method: p.text, payment_method_data: p.hash(methodFields).optional() };
+export const methodTypes = p
+  .listOf(methodType)
+  .refine((types) => types.length > 0, 'name at least one type')
+  .optional();
+export const automaticMethods = p
+  .hash({ enabled: p.boolean, allow_redirects: z.enum(['always', 'never']).optional() })
+  .optional();
+export const authentication = { outcome: z.enum(['succeed', 'fail']).optional() };
+
+const confirmable = {
+  ...methodChoice,
+  capture_method: p.captureMethod,
+  receipt_email: p.email,
+  setup_future_usage: p.futureUsage,
+  shipping: p.shipping,
+  payment_method_types: methodTypes,
+  payment_method_options: p
+    .hash({
+      crypto: cryptoOptions.optional(),
+      card: p.hash({ request_three_d_secure: z.literal('automatic').optional() }).optional(),
+    })
+    .optional(),
+};
+const editable = {
+  ...confirmable,
+  customer: p.id,
+  description: p.text,
+  metadata: p.metadata,
+  statement_descriptor: p.id,
+  statement_descriptor_suffix: p.id,
+  transfer_group: p.id,
+};
+const presence = {
+  off_session: z.union([p.boolean, z.enum(['one_off', 'recurring'])]).optional(),
+  return_url: z.url().optional(),
+  use_stripe_sdk: p.flag,
+};
+
+/** The id of the method that a request names or describes; `null` where it unsets it. */
+export const chosenMethod = (
+  world: StripeWorld,
+  { payment_method, payment_method_data }: Input<typeof methodChoice>,
+): string | null | undefined =>
+  payment_method_data
+    ? createMethod(world, payment_method_data).id
+    : payment_method && resolveMethod(world, payment_method, 'payment_method').id;
+
+export function acceptedTypes({
+  payment_method_types,
+  automatic_payment_methods,
+}: {
+  payment_method_types?: string[];
+  automatic_payment_methods?: z.output<typeof automaticMethods>;
+}): Pick<PaymentIntent, 'payment_method_types' | 'automatic_payment_methods'> {
+  if (payment_method_types && automatic_payment_methods?.enabled) {
+    throw stripeError(
+      'You may only specify one of these parameters: automatic_payment_methods, payment_method_types.',
+      { code: 'parameters_exclusive', param: 'automatic_payment_methods' },
+    );
+  }
+  const isAutomatic = !payment_method_types && automatic_payment_methods?.enabled !== false;
+  return {
+    payment_method_types: payment_method_types ?? ['card'],
+    automatic_payment_methods: isAutomatic
+      ? { allow_redirects: 'always', enabled: true, ...automatic_payment_methods }
+      : null,
+  };
+}
+
+function confirm(
+  world: StripeWorld,
+  intent: PaymentIntent,
+  { off_session, return_url }: Input<typeof presence>,
+): PaymentIntent {
+  const crypto = startCrypto(world, intent, true);
+  if (crypto) return crypto;
+  if (!intent.payment_method) {
+    throw stripeError("You cannot confirm this PaymentIntent because it's missing a payment method.", {
+      code: 'payment_intent_unexpected_state',
+      payment_intent: present(world, 'payment_intents', intent),
+    });
+  }
+  const method = world.payment_methods.require(intent.payment_method);
+  const attempted = confirmIntent(world, intent, method, {
+    offSession: Boolean(off_session),
+    returnUrl: return_url,
+  });
+  settleInvoiceOf(world, attempted);
+  return refuseIfDeclined(world, attempted);
+}
+
+function assertStandalone({ invoice }: PaymentIntent, action: string): void {
+  if (invoice)
+    throw stripeError(
+      `You cannot ${action} a PaymentIntent that an invoice created. Void the invoice ${invoice} instead.`,
+    );
+}
+
+export const paymentIntentOperations = [
+  one(
+    'POST /v1/payment_intents create_payment_intent',
+    {
+      ...editable,
+      ...presence,
+      amount: p.positive,
+      currency: p.currency,
+      confirm: p.flag,
+      automatic_payment_methods: automaticMethods,
+      confirmation_method: z.enum(['automatic', 'manual']).optional(),
+    },
+    (world, input) => {
+      const { crypto } = input.payment_method_options ?? {};
+      const accepted = acceptedTypes({ payment_method_types: crypto && ['crypto'], ...input });
+      const takesCrypto = accepted.payment_method_types.includes('crypto');
+      if (takesCrypto && accepted.payment_method_types.length === 1 && !crypto)
+        throw missingParam('payment_method_options[crypto]');
+      if (crypto && !takesCrypto)
+        throw stripeError('Crypto options need `crypto` among the payment_method_types.', {
+          param: 'payment_method_types',
+        });
+      if (crypto && input.currency !== 'usd')
+        throw stripeError(`Crypto payments must be in usd, not ${input.currency}.`, { param: 'currency' });
+      for (const param of ['off_session', 'return_url'] as const) {
+        if (input[param] && !input.confirm)
+          throw stripeError(
+            `The parameter \`${param}\` cannot be passed when creating a PaymentIntent unless \`confirm\` is set to true.`,
+            { param },
+          );
+      }
+      assertChargeable(input.amount, input.currency, accepted.payment_method_types);
+      findIfGiven(world, 'customers', input.customer, 'customer');
+      const intent = createIntent(world, {
+        ...input,
+        ...accepted,
+        payment_method: chosenMethod(world, input),
+      });
+      if (intent.payment_method) assertAccepts(intent, world.payment_methods.require(intent.payment_method));
+      return input.confirm ? confirm(world, intent, input) : (startCrypto(world, intent, false) ?? intent);
+    },
+  ),
+
+  retrieve('GET /v1/payment_intents/:intent retrieve_payment_intent'),
+
+  one(
+    'POST /v1/payment_intents/:intent update_payment_intent',
+    { ...editable, amount: p.positive.optional(), currency: p.currency.optional() },
+    (world, input) => {
+      const intent = find(world, 'payment_intents', input.id);
+      const { amount, currency, capture_method, payment_method_types } = input;
+      const payment_method = chosenMethod(world, input);
+      if (
+        [amount, currency, capture_method, payment_method, payment_method_types].some(
+          (given) => given !== undefined,
+        )
+      )
+        assertStatus(world, intent, 'update', CONFIRMABLE);
+      if (amount ?? currency) {
+        assertStandalone(intent, 'change the amount of');
+        assertChargeable(amount ?? intent.amount, currency ?? intent.currency, intent.payment_method_types);
+      }
+      findIfGiven(world, 'customers', input.customer, 'customer');
+      const restarted =
+        payment_method !== undefined &&
+        ({
+          status: payment_method ? 'requires_confirmation' : 'requires_payment_method',
+          next_action: null,
+        } as const);
+      const updated = update(world, 'payment_intents', intent.id, { ...input, payment_method, ...restarted });
+      if (payment_method) assertAccepts(updated, world.payment_methods.require(payment_method));
+      return updated;
+    },
+  ),
+
+  one(
+    'POST /v1/payment_intents/:intent/confirm confirm_payment_intent',
+    { ...confirmable, ...presence },
+    (world, input) => {
+      assertStatus(world, find(world, 'payment_intents', input.id), 'confirm', CONFIRMABLE);
+      return confirm(
+        world,
+        update(world, 'payment_intents', input.id, { ...input, payment_method: chosenMethod(world, input) }),
+        input,
+      );
+    },
+  ),
+
+  one(
+    'POST /v1/payment_intents/:intent/capture capture_payment_intent',
+    { amount_to_capture: p.positive.optional(), metadata: p.metadata },
+    (world, { id, metadata, amount_to_capture }) =>
+      captureIntent(world, update(world, 'payment_intents', id, { metadata }), amount_to_capture),
+  ),
+
+  one(
+    'POST /v1/payment_intents/:intent/cancel cancel_payment_intent',
+    {
+      cancellation_reason: z
+        .enum(['abandoned', 'duplicate', 'fraudulent', 'requested_by_customer'])
+        .optional(),
+    },
+    (world, input) => {
+      const intent = find(world, 'payment_intents', input.id);
+      assertStandalone(intent, 'cancel');
+      return cancelIntent(world, intent, input.cancellation_reason ?? null);
+    },
+  ),
+
+  list('GET /v1/payment_intents list_payment_intents', { ...p.listing, customer: p.id }, (world, input) =>
+    pageOf(world, 'payment_intents', input, { customer: input.customer }),
+  ),
+
+  search('GET /v1/payment_intents/search search_payment_intents', {
+    amount: 'numeric',
+    currency: 'token',
+    customer: 'token',
+    status: 'token',
+  }),
+
+  one(
+    'POST /v1/test_helpers/payment_intents/:intent/simulate_crypto_deposit simulate_crypto_deposit',
+    {},
+    (world, { id }) => settleDeposit(world, find(world, 'payment_intents', id)),
+  ),
+
+  // Stands in for the cardholder, who answers the 3-D Secure challenge in a browser.
+  one(
+    'POST /v1/test_helpers/payment_intents/:intent/authenticate authenticate_payment_intent',
+    authentication,
+    (world, { id, outcome }) => {
+      const intent = find(world, 'payment_intents', id);
+      assertStatus(world, intent, 'authenticate', ['requires_action']);
+      const method = world.payment_methods.get(intent.payment_method ?? '');
+      if (!method?.card) throw stripeError(`The PaymentIntent ${id} has no card to authenticate.`);
+      const failure = {
+        type: 'invalid_request_error',
+        code: 'payment_intent_authentication_failure',
+        message: 'The provided PaymentMethod has failed authentication.',
+      };
+      const answered =
+        outcome === 'fail' ? failIntent(world, intent, method, failure) : chargeIntent(world, intent, method);
+      settleInvoiceOf(world, answered);
+      return answered;
+    },
+  ),
+
+  endpoint('POST /v1/crypto/deposit_addresses create_deposit_address', { network }, (world, input) => ({
+    id: `cda_${world.ids.text('cda', 24)}`,
+    object: 'crypto.deposit_address',
+    address: newAddress(world, input.network),
+    network: input.network,
+    created: now(world),
+    livemode: false,
+  })),
+];

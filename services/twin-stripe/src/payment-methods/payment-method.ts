@@ -1,0 +1,209 @@
+import {
+  behaviourOf,
+  errorObject,
+  insert,
+  missingParam,
+  now,
+  readCard,
+  stripeError,
+  testCardNumber,
+  type Decline,
+  type PaymentMethod,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { CommitAndRefuse, type VendorError } from '@twinmesh/twin';
+import { z } from 'zod';
+import type { Input } from '../api/declare.js';
+import { create, emit, find, noSuch, update } from '../api/objects.js';
+import * as p from '../api/params.js';
+
+const WITH_DETAILS = [
+  'acss_debit',
+  'boleto',
+  'eps',
+  'fpx',
+  'ideal',
+  'p24',
+  'sepa_debit',
+  'sofort',
+  'us_bank_account',
+] as const;
+export const methodType = z.enum([
+  'card',
+  'crypto',
+  'link',
+  ...WITH_DETAILS,
+  'affirm',
+  'afterpay_clearpay',
+  'alipay',
+  'amazon_pay',
+  'bancontact',
+  'cashapp',
+  'giropay',
+  'grabpay',
+  'klarna',
+  'oxxo',
+  'paypal',
+  'wechat_pay',
+]);
+
+export const expiry = { exp_month: p.integer.optional(), exp_year: p.integer.optional() };
+
+export const methodFields = {
+  type: methodType,
+  billing_details: p.billingDetails,
+  metadata: p.metadata,
+  allow_redisplay: z.enum(['always', 'limited', 'unspecified']).optional(),
+  card: p
+    .hash({ number: z.coerce.string().optional(), cvc: z.coerce.string().optional(), token: p.id, ...expiry })
+    .optional(),
+  ...Object.fromEntries(WITH_DETAILS.map((type) => [type, p.anyHash.optional()])),
+};
+
+export const declineObject = (decline: Decline): Record<string, unknown> =>
+  errorObject(decline.message, { type: 'card_error', ...decline });
+
+export const cardError = (decline: Decline, more: object = {}): VendorError =>
+  stripeError(
+    decline.message,
+    { type: 'card_error', advice_code: 'try_again_later', network_decline_code: '01', ...decline, ...more },
+    402,
+  );
+
+/** A failed attempt is an error, and also leaves its charge, its events and the intent's new state. */
+export const declinedAttempt = (decline: Decline, more: object): CommitAndRefuse =>
+  new CommitAndRefuse(cardError(decline, more));
+
+const invalidCard = (code: string, param: string, message: string): VendorError =>
+  stripeError(message, { type: 'card_error', code, param }, 402);
+
+function passesLuhn(number: string): boolean {
+  const digits = [...number].reverse().map((digit, at) => Number(digit) * (at % 2 ? 2 : 1));
+  return (
+    /^\d{12,19}$/.test(number) &&
+    digits.reduce((sum, digit) => sum + (digit > 9 ? digit - 9 : digit), 0) % 10 === 0
+  );
+}
+
+export function validExpiry(
+  world: StripeWorld,
+  exp_month: number,
+  year: number,
+): { exp_month: number; exp_year: number } {
+  const today = new Date(now(world) * 1000);
+  const exp_year = year < 100 ? 2000 + year : year;
+  if (exp_year < today.getUTCFullYear())
+    throw invalidCard('invalid_expiry_year', 'exp_year', "Your card's expiration year is invalid.");
+  if (exp_month > 12 || exp_month < (exp_year === today.getUTCFullYear() ? today.getUTCMonth() + 1 : 1)) {
+    throw invalidCard('invalid_expiry_month', 'exp_month', "Your card's expiration month is invalid.");
+  }
+  return { exp_month, exp_year };
+}
+
+export function createMethod(
+  world: StripeWorld,
+  { card, ...input }: Input<typeof methodFields>,
+): PaymentMethod {
+  if (input.type !== 'card') return create(world, 'payment_methods', input);
+  if (!card) throw missingParam('card');
+  if (card.token) {
+    const number = testCardNumber(card.token);
+    if (!number)
+      throw stripeError(`No such token: '${card.token}'`, { code: 'resource_missing', param: 'card[token]' });
+    return create(world, 'payment_methods', { ...input, ...readCard(number) });
+  }
+  const { exp_month, exp_year } = card;
+  const number = card.number?.replace(/[ -]/g, '');
+  if (number === undefined) throw missingParam('card[number]');
+  if (exp_month === undefined) throw missingParam('card[exp_month]');
+  if (exp_year === undefined) throw missingParam('card[exp_year]');
+  if (!passesLuhn(number)) throw invalidCard('incorrect_number', 'number', 'Your card number is incorrect.');
+  if (card.cvc !== undefined && !/^\d{3,4}$/.test(card.cvc))
+    throw invalidCard('invalid_cvc', 'cvc', "Your card's security code is invalid.");
+  const read = readCard(number);
+  return create(world, 'payment_methods', {
+    ...input,
+    ...read,
+    card: { ...read.card, ...validExpiry(world, exp_month, exp_year) },
+  });
+}
+
+/** A test id such as `pm_card_visa` stands for a fresh method. */
+export function resolveMethod(world: StripeWorld, id: string, param?: string): PaymentMethod {
+  const stored = world.payment_methods.get(id);
+  if (stored) return stored;
+  const number = testCardNumber(id);
+  if (!number) throw noSuch('payment_methods', id, param);
+  return insert(world, 'payment_methods', readCard(number));
+}
+
+export function assertUsable(method: PaymentMethod, customer: string | null): void {
+  const param = 'payment_method';
+  if (method.spent)
+    throw stripeError(
+      'This PaymentMethod was previously used without being attached to a Customer or was detached from a Customer, and may not be used again.',
+      { param },
+    );
+  if (method.customer && method.customer !== customer) {
+    throw stripeError(
+      `The PaymentMethod ${method.id} is attached to the Customer ${method.customer}, and can only be used with that customer.`,
+      { param },
+    );
+  }
+}
+
+export function attach(world: StripeWorld, method: PaymentMethod, customer: string): PaymentMethod {
+  if (method.customer === customer) return method;
+  if (method.customer)
+    throw stripeError('The payment method you provided has already been attached to a customer.');
+  assertUsable(method, customer);
+  const { decline, attaches } = behaviourOf(method);
+  if (decline && !attaches) throw cardError(decline, { param: '' });
+  return emit(
+    world,
+    'payment_method.attached',
+    'payment_methods',
+    world.payment_methods.update(method.id, { customer }),
+  );
+}
+
+export function attachedTo(world: StripeWorld, customer: string, id: string, param: string): PaymentMethod {
+  const method = testCardNumber(id)
+    ? world.payment_methods.get(id)
+    : find(world, 'payment_methods', id, param);
+  if (method?.customer === customer) return method;
+  throw stripeError(
+    `The customer does not have a payment method with the ID ${id}. The payment method must be attached to the customer.`,
+    { param },
+  );
+}
+
+export function detach(world: StripeWorld, { id, customer }: PaymentMethod): PaymentMethod {
+  if (!customer)
+    throw stripeError(
+      'The payment method you provided is not attached to a customer so detachment is impossible.',
+    );
+  const { invoice_settings, deleted } = world.customers.require(customer);
+  if (invoice_settings.default_payment_method === id && !deleted) {
+    update(
+      world,
+      'customers',
+      customer,
+      { invoice_settings: { ...invoice_settings, default_payment_method: null } },
+      'customer.updated',
+    );
+  }
+  for (const subscription of world.subscriptions.list('customer', {
+    prefix: [customer],
+    where: (row) => row.default_payment_method === id,
+  })) {
+    update(
+      world,
+      'subscriptions',
+      subscription.id,
+      { default_payment_method: null },
+      'customer.subscription.updated',
+    );
+  }
+  return update(world, 'payment_methods', id, { customer: null, spent: true }, 'payment_method.detached');
+}

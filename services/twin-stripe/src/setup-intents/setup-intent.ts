@@ -1,0 +1,81 @@
+import {
+  behaviourOf,
+  newId,
+  present,
+  stripeError,
+  type Details,
+  type Draft,
+  type PaymentMethod,
+  type SetupIntent,
+  type StripeWorld,
+} from '@twinmesh/stripe';
+import { create, emit } from '../api/objects.js';
+import { attach, declinedAttempt, declineObject } from '../payment-methods/payment-method.js';
+
+export function assertSetupStatus(
+  intent: SetupIntent,
+  action: string,
+  allowed: readonly string[],
+): SetupIntent {
+  if (allowed.includes(intent.status)) return intent;
+  throw stripeError(`You cannot ${action} this SetupIntent because it has a status of ${intent.status}.`, {
+    code: 'setup_intent_unexpected_state',
+  });
+}
+
+export function createSetup(
+  world: StripeWorld,
+  draft: Omit<Draft<'setup_intents'>, 'metadata'> & { metadata?: Details | null },
+): SetupIntent {
+  const id = newId(world, 'setup_intents');
+  const status = draft.payment_method ? 'requires_confirmation' : 'requires_payment_method';
+  return create(
+    world,
+    'setup_intents',
+    { ...draft, id, status, client_secret: `${id}_secret_${world.ids.text('secret', 25)}` },
+    'setup_intent.created',
+  );
+}
+
+export function failSetup(
+  world: StripeWorld,
+  { id }: SetupIntent,
+  method: PaymentMethod,
+  error: Details,
+): SetupIntent {
+  return emit(
+    world,
+    'setup_intent.setup_failed',
+    'setup_intents',
+    world.setup_intents.update(id, {
+      status: 'requires_payment_method',
+      payment_method: null,
+      next_action: null,
+      last_setup_error: { ...error, payment_method: present(world, 'payment_methods', method) },
+    }),
+  );
+}
+
+/** Saves the method, with any authentication behind it. */
+export function completeSetup(world: StripeWorld, intent: SetupIntent, method: PaymentMethod): SetupIntent {
+  const { decline, attaches } = behaviourOf(method);
+  if (decline && !attaches) {
+    throw declinedAttempt(decline, {
+      setup_intent: present(world, 'setup_intents', failSetup(world, intent, method, declineObject(decline))),
+    });
+  }
+  if (intent.customer) attach(world, method, intent.customer);
+  if (method.behaviour === 'authenticationRequiredOnSetup')
+    world.payment_methods.update(method.id, { behaviour: null });
+  return emit(
+    world,
+    'setup_intent.succeeded',
+    'setup_intents',
+    world.setup_intents.update(intent.id, {
+      status: 'succeeded',
+      payment_method: method.id,
+      next_action: null,
+      last_setup_error: null,
+    }),
+  );
+}

@@ -1,0 +1,175 @@
+import {
+  itemsOf,
+  now,
+  periodAt,
+  trialWarningAt,
+  type Invoice,
+  type Price,
+  type Recurring,
+  type StripeWorld,
+  type Subscription,
+  type SubscriptionItem,
+} from '@twinmesh/stripe';
+import { create, emit } from '../api/objects.js';
+import { money } from '../charges/charge.js';
+import { advance, defaultMethodOf, finalize, writeOff } from '../invoices/collection.js';
+import { createInvoice, pendingItems, type LineDraft } from '../invoices/invoice.js';
+import { amend, changing, endSubscription } from './subscription.js';
+
+export const priceOf = (world: StripeWorld, item: SubscriptionItem): Price =>
+  world.prices.require(item.price);
+
+/** All of a subscription's items share one interval. */
+export const recurringOf = (world: StripeWorld, id: string): Recurring =>
+  priceOf(world, itemsOf(world, id)[0] as SubscriptionItem).recurring as Recurring;
+
+function periodLines(world: StripeWorld, subscription: Subscription): LineDraft[] {
+  const { id, status, metadata, current_period_start: start, current_period_end: end } = subscription;
+  const whole = periodAt(subscription.billing_cycle_anchor, recurringOf(world, id), start);
+  const share = status === 'trialing' ? 0 : (end - start) / (whole.end - whole.start);
+  return itemsOf(world, id).map((item) => {
+    const { unit_amount, currency, recurring, product } = priceOf(world, item);
+    const { name } = world.products.require(product);
+    return {
+      amount: Math.round(unit_amount * item.quantity * share),
+      price: item.price,
+      quantity: item.quantity,
+      period: { start, end },
+      metadata,
+      description:
+        status === 'trialing'
+          ? `Trial period for ${name}`
+          : `${item.quantity} × ${name} (at ${money(unit_amount, currency)} / ${recurring?.interval})`,
+      proration: share > 0 && share < 1,
+      subscription: id,
+      subscription_item: item.id,
+      invoice_item: null,
+    };
+  });
+}
+
+/** Drafts the subscription's next invoice: its pending items, and the current period unless that is paid for. */
+export function draftInvoice(
+  world: StripeWorld,
+  id: string,
+  billing_reason: string,
+  withPeriod = true,
+): Invoice {
+  const subscription = world.subscriptions.require(id);
+  const { customer, currency, collection_method, days_until_due, pause_collection } = subscription;
+  const invoice = createInvoice(
+    world,
+    {
+      customer,
+      currency,
+      collection_method,
+      days_until_due,
+      billing_reason,
+      subscription: id,
+      auto_advance: !pause_collection,
+    },
+    pendingItems(world, customer, currency, id),
+    withPeriod ? periodLines(world, subscription) : [],
+  );
+  amend(world, id, { latest_invoice: invoice.id });
+  return invoice;
+}
+
+export function bill(world: StripeWorld, id: string, reason: string, withPeriod = true): Invoice {
+  const draft = draftInvoice(world, id, reason, withPeriod);
+  const behavior = world.subscriptions.require(id).pause_collection?.behavior;
+  if (!behavior) return advance(world, draft);
+  const invoice = behavior === 'keep_as_draft' ? draft : finalize(world, draft);
+  return invoice.status === 'open'
+    ? writeOff(world, invoice, behavior === 'void' ? 'void' : 'uncollectible')
+    : invoice;
+}
+
+/** Adds a pending credit (-1) or debit (1) for what is left of the current period on each item. */
+export function prorate(
+  world: StripeWorld,
+  subscription: Subscription,
+  items: readonly SubscriptionItem[],
+  sign: 1 | -1,
+  from = now(world),
+): void {
+  const { id, customer, currency, current_period_end: end } = subscription;
+  for (const item of items) {
+    const price = priceOf(world, item);
+    const whole = periodAt(
+      subscription.billing_cycle_anchor,
+      price.recurring as Recurring,
+      subscription.current_period_start,
+    );
+    const amount = Math.round(
+      (price.unit_amount * item.quantity * Math.max(0, end - from)) / (whole.end - whole.start),
+    );
+    if (amount === 0) continue;
+    create(
+      world,
+      'invoice_items',
+      {
+        customer,
+        currency,
+        subscription: id,
+        amount: sign * amount,
+        price: price.id,
+        quantity: item.quantity,
+        proration: true,
+        period: { start: from, end },
+        description: `${sign < 0 ? 'Unused' : 'Remaining'} time on ${item.quantity} × ${world.products.require(price.product).name}`,
+      },
+      'invoiceitem.created',
+    );
+  }
+}
+
+/** Starts the period that holds the present, and bills it. A trial that ends with no way to pay follows its `end_behavior`. */
+export function startPeriod(
+  world: StripeWorld,
+  id: string,
+  anchor: number,
+  reason: string,
+): Invoice | undefined {
+  const subscription = world.subscriptions.require(id);
+  const { status, missing_payment_method } = subscription;
+  if (
+    status === 'trialing' &&
+    missing_payment_method !== 'create_invoice' &&
+    !defaultMethodOf(world, subscription)
+  ) {
+    if (missing_payment_method === 'cancel') endSubscription(world, subscription, 'payment_failed');
+    else emit(world, 'customer.subscription.paused', 'subscriptions', amend(world, id, { status: 'paused' }));
+    return undefined;
+  }
+  const { end } = periodAt(anchor, recurringOf(world, id), now(world));
+  amend(world, id, {
+    billing_cycle_anchor: anchor,
+    current_period_start: now(world),
+    current_period_end: end,
+    status: status === 'trialing' || status === 'paused' ? 'active' : status,
+    ...(subscription.cancel_at_period_end && { cancel_at: end }),
+  });
+  return bill(world, id, reason);
+}
+
+export function onSubscriptionDue(world: StripeWorld, subscription: Subscription): void {
+  const { id, status, cancel_at, pause_collection, latest_invoice } = subscription;
+  const hasCome = (time: number | null | undefined): boolean => time != null && time <= now(world);
+  if (hasCome(cancel_at)) return void endSubscription(world, subscription, 'cancellation_requested');
+  if (hasCome(trialWarningAt(subscription)))
+    return void emit(
+      world,
+      'customer.subscription.trial_will_end',
+      'subscriptions',
+      amend(world, id, { trial_warned: true }),
+    );
+  changing(world, id, () => {
+    if (status === 'incomplete') {
+      amend(world, id, { status: 'incomplete_expired', ended_at: now(world) });
+      const invoice = world.invoices.get(latest_invoice ?? '');
+      if (invoice?.status === 'open') writeOff(world, invoice, 'void');
+    } else if (hasCome(pause_collection?.resumes_at)) amend(world, id, { pause_collection: null });
+    else startPeriod(world, id, subscription.billing_cycle_anchor, 'subscription_cycle');
+  });
+}

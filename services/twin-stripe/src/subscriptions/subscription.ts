@@ -1,0 +1,81 @@
+import {
+  hasEnded,
+  nextDue,
+  now,
+  type Invoice,
+  type Patch,
+  type StripeWorld,
+  type Subscription,
+} from '@twinmesh/stripe';
+import { emit, reporting } from '../api/objects.js';
+
+/** Every write to a subscription goes through here, so that the clock knows when it is next due. */
+export function amend(world: StripeWorld, id: string, patch: Patch<'subscriptions'>): Subscription {
+  return world.subscriptions.update(id, { due_at: nextDue(world.subscriptions.update(id, patch)) });
+}
+
+const underWay = new Set<string>();
+
+/** Does work on a subscription under one `customer.subscription.updated`, however many steps it takes. */
+export function changing(world: StripeWorld, id: string, work: () => unknown, isNew = false): Subscription {
+  const isSilent = isNew || underWay.has(id);
+  const isOutermost = !underWay.has(id);
+  underWay.add(id);
+  try {
+    if (isSilent) work();
+    else reporting(world, 'customer.subscription.updated', 'subscriptions', id, work);
+    return world.subscriptions.require(id);
+  } finally {
+    if (isOutermost) underWay.delete(id);
+  }
+}
+
+export function endSubscription(
+  world: StripeWorld,
+  subscription: Subscription,
+  reason: string,
+): Subscription {
+  for (const invoice of world.invoices.list('subscription', {
+    prefix: [subscription.id],
+    where: (row) => row.due_at !== null,
+  })) {
+    world.invoices.update(invoice.id, { auto_advance: false, next_payment_attempt: null, due_at: null });
+  }
+  const wasScheduled = subscription.cancel_at !== null && subscription.cancel_at <= now(world);
+  return emit(
+    world,
+    'customer.subscription.deleted',
+    'subscriptions',
+    amend(world, subscription.id, {
+      status: 'canceled',
+      ended_at: now(world),
+      cancellation_details: { ...subscription.cancellation_details, reason },
+      ...(!wasScheduled && { canceled_at: now(world), cancel_at: null, cancel_at_period_end: false }),
+    }),
+  );
+}
+
+/** A subscription's status follows its latest invoice. */
+export function reactToInvoice(
+  world: StripeWorld,
+  invoice: Invoice,
+  outcome: 'settled' | 'overdue' | 'exhausted',
+): void {
+  const subscription = world.subscriptions.get(invoice.subscription ?? '');
+  if (!subscription || hasEnded(subscription)) return;
+  const { id, status } = subscription;
+  if (outcome === 'exhausted') return void endSubscription(world, subscription, 'payment_failed');
+  if (subscription.latest_invoice !== invoice.id) return;
+  const paidWith =
+    invoice.status === 'paid'
+      ? world.payment_intents.get(invoice.payment_intent ?? '')?.payment_method
+      : undefined;
+  changing(world, id, () => {
+    if (paidWith && subscription.save_default_payment_method === 'on_subscription')
+      amend(world, id, { default_payment_method: paidWith });
+    if (outcome === 'overdue' && status === 'active') amend(world, id, { status: 'past_due' });
+    if (outcome !== 'settled' || !['incomplete', 'past_due', 'unpaid'].includes(status)) return;
+    const expires = status === 'incomplete' && invoice.status === 'void';
+    amend(world, id, expires ? { status: 'incomplete_expired', ended_at: now(world) } : { status: 'active' });
+  });
+}
