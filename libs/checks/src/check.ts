@@ -27,6 +27,8 @@ export interface Judgement {
 /** A delta and the event that made it. */
 export interface Change<R extends Row = Row> extends Delta<R> {
   readonly eventId: string;
+  /** The call, in words. */
+  readonly cause: string;
   /** False for what the control API did: moving the clock, restoring a snapshot. */
   readonly byAgent: boolean;
 }
@@ -35,6 +37,8 @@ export interface Sighting {
   readonly count: number;
   /** The first few, in order. */
   readonly events: readonly CallEvent[];
+  /** Orders the first sightings of different labels. */
+  readonly firstAt: number;
 }
 
 export interface Context<W> {
@@ -86,7 +90,7 @@ export interface CheckDefinition<W, P extends Params> {
   readonly substrate: 'final' | 'seed+final' | 'tape';
   readonly role: Role | ((args: Args<P>) => Role);
   /** Sees each call to the twin, with the world just after it. `true` or a label keeps it for `seen`. */
-  watch?(args: Args<P>, event: CallEvent, world: W): boolean | string;
+  watch?(args: Args<P>, event: CallEvent, world: W): boolean | string | readonly string[];
   /** Throws `MissingSubject` when the repo, channel or charge that it is about does not exist. */
   judge(args: Args<P>, context: Context<W>): Judgement;
   permits?(args: Args<P>, context: Context<W>): readonly Permit[];

@@ -1,20 +1,8 @@
-import type { Evidence, Role } from '@twinmesh/checks';
-import type { CriterionKind } from '@twinmesh/task';
+import type { CriterionResult } from '@twinmesh/checks';
 
 export type Verdict = 'pass' | 'fail' | 'incomplete';
 
-export interface CriterionResult {
-  readonly text: string;
-  readonly kind: CriterionKind;
-  readonly twin?: string;
-  readonly check?: string;
-  readonly role?: Role;
-  readonly status: 'passed' | 'failed' | 'error' | 'narrated' | 'not_narrated' | 'needs_user';
-  readonly reason: string;
-  readonly evidence: readonly Evidence[];
-  /** Set when it failed because what it is about does not exist. */
-  readonly missing?: { readonly kind: string; readonly subject: string };
-}
+export type { CriterionResult };
 
 /** `score.json` */
 export interface Score {

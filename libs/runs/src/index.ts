@@ -1,1 +1,5 @@
+export * from './files.js';
 export * from './formats.js';
+export * from './marking.js';
+export * from './score.js';
+export * from './authoring.js';

@@ -1,4 +1,4 @@
-import type { Check } from '@twinmesh/checks';
+import type { Check, Vocabulary } from '@twinmesh/checks';
 import type { Schema, WorldBase } from '@twinmesh/world';
 import type { Problem, Reply } from './reply.js';
 
@@ -42,7 +42,9 @@ export interface WorldDefinition<W extends WorldBase = WorldBase> {
   /** Variables for the agent beyond `POME_<TWIN>_REST_URL`, `_MCP_URL` and `_TOKEN`. */
   agentEnv?(access: TwinAccess): Record<string, string>;
   /** How to point each official client at a sandbox, for `twin start`. */
-  snippets(access: TwinAccess): readonly { readonly client: string; readonly code: string }[];
+  snippets(
+    access: Omit<TwinAccess, 'signedUrl'>,
+  ): readonly { readonly client: string; readonly code: string }[];
 }
 
 export interface TwinAccess {
@@ -60,4 +62,5 @@ export const defineWorld = <W extends WorldBase>(definition: WorldDefinition<W>)
 export interface WorldRegistry {
   readonly names: readonly string[];
   load(name: string): Promise<WorldDefinition>;
+  vocabulary(name: string): Promise<Vocabulary>;
 }

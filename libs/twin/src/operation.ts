@@ -25,6 +25,8 @@ export interface Call<W> {
   readonly baseUrl: string;
   /** Unique, and not repeatable: for reply headers only. */
   readonly requestId: string;
+  /** Milliseconds. Only for what a vendor judges by the real clock, such as a payment's validity. */
+  readonly wallTime: number;
   /** Set when the caller holds a credential made by `issueToken`. */
   readonly subject: string | undefined;
   surface: Surface;

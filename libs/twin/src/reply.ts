@@ -4,7 +4,13 @@ export type Headers = Record<string, string>;
 
 /** JSON that is already serialised, so that a presenter can cache it. */
 export class Json {
+  private encoded?: Buffer;
+
   constructor(readonly text: string) {}
+
+  get bytes(): Buffer {
+    return (this.encoded ??= Buffer.from(this.text));
+  }
 }
 
 export class Reply {

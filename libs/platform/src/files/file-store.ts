@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import type { Store } from '../store.js';
+import { FileRuns } from './file-runs.js';
+import { FileTapes } from './file-tapes.js';
+import { MemoryCollection, MemoryShelf } from './memory.js';
+
+/** The embedded store. Runs, saved tasks and teams are files; sandboxes end with the process. */
+export function openFileStore(artifactsDir: string): Store & { readonly tapes: FileTapes } {
+  const folder = (name: string): string => join(artifactsDir, '.twinmesh', name);
+  return {
+    sandboxes: new MemoryCollection(),
+    tasks: new MemoryCollection(folder('tasks')),
+    teams: new MemoryCollection(folder('teams')),
+    keys: new MemoryCollection(folder('keys')),
+    agents: new MemoryCollection(folder('agents')),
+    seeds: new MemoryShelf(),
+    taskSources: new MemoryShelf(),
+    tapes: new FileTapes(artifactsDir),
+    runs: new FileRuns(artifactsDir),
+  };
+}

@@ -1,0 +1,80 @@
+import { EMPTY_CHAIN, isCall, type ChainHead, type TapeEvent } from '@twinmesh/events';
+import {
+  Database,
+  isSystemTable,
+  worldOf,
+  type Delta,
+  type Schema,
+  type Seed,
+  type WorldBase,
+} from '@twinmesh/world';
+import type { SandboxSpec } from './ports.js';
+
+const REMEMBERED_REQUESTS = 4096;
+const IDLE = Promise.resolve();
+
+export const changesVendorRows = (deltas: readonly Delta[]): boolean =>
+  deltas.some((delta) => !isSystemTable(delta.table));
+
+/** One twin of one sandbox, in memory. */
+export class Sandbox {
+  readonly database: Database;
+  readonly world: WorldBase;
+  head: ChainHead = EMPTY_CHAIN;
+  calls = 0;
+  writes = 0;
+  /** Of rows written, as taped. */
+  bytes = 0;
+  /** Takes no more calls and tapes no more webhook attempts. */
+  sealed = false;
+  /** Replaced, destroyed or handed over. */
+  gone = false;
+  /** Settles when the last event is safe. */
+  published: void | Promise<void> = undefined;
+  /** Where the last caller reached the twin, for webhooks that the clock causes. */
+  baseUrl = '';
+  /** Keeps this sandbox's webhooks in order. */
+  deliveries: Promise<void> = IDLE;
+  private recentWrites?: Set<string>;
+  private queue: Promise<unknown> = IDLE;
+
+  constructor(
+    readonly spec: SandboxSpec,
+    readonly epoch: number,
+    seed: Seed,
+    schema: Schema,
+  ) {
+    this.database = new Database(seed, schema);
+    this.world = worldOf(this.database);
+  }
+
+  /** One at a time, so the order of commits is the order of the tape. */
+  exclusive<T>(work: () => T | Promise<T>): Promise<T> {
+    const result = this.queue.then(work);
+    this.queue = result.then(forget, forget);
+    return result;
+  }
+
+  /** Takes over an event that is already on the tape. */
+  fold(event: TapeEvent): void {
+    this.database.fold(event.deltas);
+    this.count(event, isCall(event), event.event_id, event.deltas);
+    if (event.deltas.length > 0) this.bytes += JSON.stringify(event.deltas).length;
+  }
+
+  count({ seq, hash }: ChainHead, isAgentCall: boolean, eventId: string, deltas: readonly Delta[]): void {
+    this.head = { seq, hash };
+    if (isAgentCall) this.calls++;
+    if (changesVendorRows(deltas)) this.writes++;
+    if (deltas.length === 0) return;
+    const recent = (this.recentWrites ??= new Set()).add(eventId);
+    if (recent.size > REMEMBERED_REQUESTS) recent.delete(recent.values().next().value ?? '');
+  }
+
+  /** Whether a request that is sent again has already changed something. */
+  hasApplied(eventId: string): boolean {
+    return this.recentWrites?.has(eventId) === true;
+  }
+}
+
+function forget(): void {}

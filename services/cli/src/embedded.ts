@@ -1,0 +1,138 @@
+import { randomBytes } from 'node:crypto';
+import type { RequestListener, Server } from 'node:http';
+import { resolve } from 'node:path';
+import { Control, newApiKey } from '@twinmesh/control';
+import { Gateway, isControlPath } from '@twinmesh/gateway';
+import { Grader } from '@twinmesh/grader';
+import {
+  createHttpServer,
+  listen,
+  LOCAL_TEAM,
+  messageOf,
+  openFileStore,
+  type ControlApi,
+  type Front,
+  type Log,
+} from '@twinmesh/platform';
+import { TapeWriter } from '@twinmesh/tape';
+import { TwinHost, type WebhookPolicy } from '@twinmesh/twin';
+import { loadTwin, worlds } from './registry.js';
+
+export interface EmbeddedOptions {
+  readonly artifactsDir: string;
+  readonly port?: number;
+  readonly host?: string;
+  readonly front?: Front;
+  /** By default, loopback and the hosts in TWINMESH_WEBHOOK_ALLOW. */
+  readonly webhooks?: WebhookPolicy;
+  /** The wall time that twins see. A replay supplies the taped one. */
+  readonly wallTime?: () => number;
+}
+
+export interface Embedded {
+  readonly url: string;
+  readonly apiKey: string;
+  readonly control: ControlApi;
+  close(): Promise<void>;
+}
+
+const SANDBOX_TTL_SECONDS = 3600;
+
+function complain({ err }: { err?: unknown }, message: string): void {
+  process.stderr.write(`twinmesh: ${message}: ${(err as Error | undefined)?.stack ?? messageOf(err)}\n`);
+}
+
+const log: Log = { info: () => undefined, warn: complain, error: complain };
+
+/** Nest and Fastify are most of the start-up time and an agent never needs them, so they load on first use. */
+async function startControlApp(control: Control, server: Server): Promise<RequestListener> {
+  const [{ createNestApp }, { ControlModule }] = await Promise.all([
+    import('@twinmesh/platform/nest'),
+    import('@twinmesh/control/control.module'),
+  ]);
+  let listener!: RequestListener;
+  const app = await createNestApp(ControlModule.register(control), (given) => ((listener = given), server));
+  await app.init();
+  await app.getHttpAdapter().getInstance().ready();
+  return listener;
+}
+
+/** The whole platform in this process: the mesh's services, joined by direct calls and files. */
+export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded> {
+  const store = openFileStore(resolve(options.artifactsDir));
+  const secret = randomBytes(32).toString('base64url');
+  const apiKey = newApiKey();
+  const hostOptions = {
+    bus: new TapeWriter(store.tapes),
+    seeds: store.seeds,
+    tapes: store.tapes,
+    webhooks: options.webhooks ?? {
+      loopback: true,
+      hosts: process.env.TWINMESH_WEBHOOK_ALLOW?.split(/\s*,\s*/) ?? [],
+    },
+    wallTime: options.wallTime,
+    onBug: (err: unknown) => log.error({ err }, 'a twin failed'),
+  };
+  const hosts = new Map<string, Promise<TwinHost>>();
+  const hostOf = (twin: string): Promise<TwinHost> => {
+    let host = hosts.get(twin);
+    if (!host)
+      hosts.set(twin, (host = loadTwin(twin).then((definition) => new TwinHost(definition, hostOptions))));
+    return host;
+  };
+  const poolOf = async (
+    twin: string,
+  ): Promise<{ twin: string; replicas: { name: string; sandboxes: number }[] }> => ({
+    twin,
+    replicas: [{ name: 'embedded', sandboxes: (await hosts.get(twin))?.sandboxes.size ?? 0 }],
+  });
+
+  const control = new Control({
+    store,
+    registry: worlds,
+    fleet: { control: hostOf, pools: () => Promise.all(worlds.names.map(poolOf)) },
+    grading: new Grader({ store, registry: worlds }),
+    tapeFeed: (tape) => store.tapes.read(tape),
+    log,
+    secret,
+    operatorKey: apiKey,
+    sandboxTtlSeconds: SANDBOX_TTL_SECONDS,
+  });
+  const gateway = new Gateway({
+    registry: worlds,
+    secret,
+    log,
+    dispatcher: {
+      find: (sandboxId) => store.sandboxes.get(sandboxId),
+      send: async (twin, envelope) => (await hostOf(twin)).handle(envelope),
+      disturb: (sandboxId, disturbance) => void store.sandboxes.update(sandboxId, {}, { disturbance }),
+    },
+  });
+
+  let controlApp: Promise<RequestListener> | undefined;
+  const server = createHttpServer((request, response) => {
+    if (options.front?.(request, response)) return;
+    if (!isControlPath(request)) return void gateway.serve(request, response);
+    (controlApp ??= startControlApp(control, server)).then(
+      (listener) => listener(request, response),
+      (err: unknown) => (log.error({ err }, 'the control API did not start'), response.writeHead(500).end()),
+    );
+  });
+  const url = await listen(server, options.port ?? 0, options.host ?? '127.0.0.1');
+  control.sweeper.start();
+
+  return {
+    url,
+    apiKey,
+    control: control.forTeam(LOCAL_TEAM, url),
+    async close() {
+      control.sweeper.stop();
+      const closed = new Promise((done) => server.close(done));
+      server.closeAllConnections();
+      for (const host of await Promise.all(hosts.values()))
+        for (const id of host.sandboxes.keys()) host.release(id);
+      await closed;
+      store.tapes.close();
+    },
+  };
+}

@@ -1,0 +1,39 @@
+import {
+  operationNames,
+  type TwinDefinition,
+  type WorldDefinition,
+  type WorldRegistry,
+} from '@twinmesh/twin';
+
+type Entry = readonly [world: () => Promise<unknown>, service: () => Promise<unknown>];
+
+/** A line per twin. Each loads on first use. */
+// prettier-ignore
+const twins: Readonly<Record<string, Entry>> = {
+  github: [async () => (await import('@twinmesh/github')).githubWorld, async () => (await import('@twinmesh/twin-github')).githubTwin],
+  stripe: [async () => (await import('@twinmesh/stripe')).stripeWorld, async () => (await import('@twinmesh/twin-stripe')).stripeTwin],
+};
+
+function once<T>(load: (entry: Entry, name: string) => Promise<T>): (name: string) => Promise<T> {
+  const loaded = new Map<string, Promise<T>>();
+  return (name) => {
+    const entry = Object.hasOwn(twins, name) ? twins[name] : undefined;
+    if (!entry)
+      return Promise.reject(
+        new Error(`There is no twin "${name}". The twins are ${Object.keys(twins).join(', ')}`),
+      );
+    if (!loaded.has(name)) loaded.set(name, load(entry, name));
+    return loaded.get(name) as Promise<T>;
+  };
+}
+
+export const loadTwin = once(([, service]) => service() as Promise<TwinDefinition>);
+
+export const worlds: WorldRegistry = {
+  names: Object.keys(twins),
+  load: once(([world]) => world() as Promise<WorldDefinition>),
+  vocabulary: once(async (_entry, name) => ({
+    operations: operationNames(await loadTwin(name)),
+    fields: {},
+  })),
+};

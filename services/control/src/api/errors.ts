@@ -1,0 +1,58 @@
+import { Catch, HttpException, Inject, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import { ApiError, messageOf, Undelivered } from '@twinmesh/platform';
+import { NotHeld, Problem } from '@twinmesh/twin';
+import type { FastifyReply } from 'fastify';
+import { asApiError } from '../blueprints.js';
+import { Control } from '../control.js';
+
+/** `undefined` for an error that no caller can cause. */
+export function knownError(thrown: unknown): ApiError | undefined {
+  const error = asApiError(thrown);
+  if (error instanceof ApiError) return error;
+  if (error instanceof Problem) {
+    return new ApiError(
+      error.kind === 'unavailable'
+        ? 'unavailable'
+        : error.kind === 'forbidden'
+          ? 'conflict'
+          : 'invalid_request',
+      error.message,
+    );
+  }
+  if (error instanceof NotHeld)
+    return new ApiError('conflict', 'The sandbox was reset or ended during the request');
+  if (
+    error instanceof Undelivered ||
+    /^Mongo.*(Network|Selection|Pool)|^NatsError/.test((error as Error | undefined)?.name ?? '')
+  ) {
+    return new ApiError('unavailable', messageOf(error));
+  }
+  const status =
+    error instanceof HttpException
+      ? error.getStatus()
+      : ((error as { statusCode?: number } | undefined)?.statusCode ?? 500);
+  if (status >= 500) return undefined;
+  return new ApiError(
+    status === 404 ? 'not_found' : status === 413 ? 'too_large' : 'invalid_request',
+    messageOf(error),
+  );
+}
+
+@Catch()
+export class ErrorEnvelope implements ExceptionFilter {
+  constructor(@Inject(Control) private readonly control: Control) {}
+
+  catch(thrown: unknown, host: ArgumentsHost): void {
+    let error = knownError(thrown);
+    if (!error) {
+      this.control.options.log.error({ err: thrown }, 'a control request failed');
+      error = new ApiError('internal', `The request failed: ${messageOf(thrown)}`);
+    }
+    void host
+      .switchToHttp()
+      .getResponse<FastifyReply>()
+      .status(error.status)
+      .type('application/json')
+      .send(JSON.stringify(error));
+  }
+}

@@ -1,0 +1,69 @@
+import { sha256 } from '@twinmesh/events';
+import { ApiError, type CreateSandbox } from '@twinmesh/platform';
+import { prepareTask, prepareWorlds, type PreparedWorlds } from '@twinmesh/runs';
+import { AuthoringError, parseTask, splitSeed, type Task, type TaskSource } from '@twinmesh/task';
+import { SeedError, type WorldRegistry } from '@twinmesh/twin';
+import { LRUCache } from 'lru-cache';
+
+/** All that is needed to start a sandbox. Making one costs the size of its seed; using one does not. */
+export interface Blueprint extends PreparedWorlds {
+  readonly task?: Task;
+  /** Names the source of the task, file name included. */
+  readonly key: string;
+}
+
+export function asApiError(error: unknown): unknown {
+  if (error instanceof AuthoringError)
+    return new ApiError('invalid_task', error.message, { problem: error.problem, ...error.where });
+  return error instanceof SeedError ? new ApiError('invalid_seed', error.message) : error;
+}
+
+export class Blueprints {
+  private readonly cache = new LRUCache<string, Promise<Blueprint>>({ max: 200 });
+  /** Spares hashing a large seed or saved task that is passed again as the same object. */
+  private readonly keys = new WeakMap<object, string>();
+
+  constructor(private readonly registry: WorldRegistry) {}
+
+  /** `identity` is an object that stands for this source for as long as it lives. */
+  ofTask(source: TaskSource, identity?: object): Promise<Blueprint> {
+    const key = this.keyOf(source, identity);
+    return this.cached(key, async () => {
+      const prepared = await prepareTask(this.registry, parseTask(source, { twins: this.registry.names }));
+      const unmatched = prepared.criteria.find((criterion) => criterion.unmatched)?.unmatched;
+      if (unmatched) throw unmatched;
+      if (prepared.task.config.clock === 'now') this.cache.delete(key);
+      return { ...prepared, key };
+    });
+  }
+
+  ofTwins({ twins = [], seed }: CreateSandbox): Promise<Blueprint> {
+    const names = [...new Set(twins)];
+    if (names.length === 0)
+      throw new ApiError('invalid_request', 'Give one of task_source, task_id or twins');
+    const key = `${names.join()}:${seed == null ? '' : this.keyOf(seed, typeof seed === 'object' ? seed : undefined)}`;
+    return this.cached(key, async () => ({
+      ...(await prepareWorlds(this.registry, names, seed == null ? {} : splitSeed(names, seed))),
+      key,
+    }));
+  }
+
+  private keyOf(value: unknown, identity: object | undefined): string {
+    const key = (identity && this.keys.get(identity)) ?? sha256(JSON.stringify(value));
+    // Only a frozen object cannot have changed by the next time.
+    if (identity && Object.isFrozen(identity)) this.keys.set(identity, key);
+    return key;
+  }
+
+  private cached(key: string, make: () => Promise<Blueprint>): Promise<Blueprint> {
+    let blueprint = this.cache.get(key);
+    if (!blueprint) {
+      blueprint = make().catch((error: unknown) => {
+        this.cache.delete(key);
+        throw asApiError(error);
+      });
+      this.cache.set(key, blueprint);
+    }
+    return blueprint;
+  }
+}

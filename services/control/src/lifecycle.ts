@@ -1,0 +1,232 @@
+import { randomUUID } from 'node:crypto';
+import { isCall, parseLine } from '@twinmesh/events';
+import {
+  ApiError,
+  metaOf,
+  specOf,
+  tapeOf,
+  type Finalize,
+  type SandboxRecord,
+  type SandboxStatus,
+} from '@twinmesh/platform';
+import type { Score } from '@twinmesh/runs';
+import type { TapeRecord, TwinControl } from '@twinmesh/twin';
+import { Database, type Snapshot } from '@twinmesh/world';
+import type { ControlOptions } from './options.js';
+
+export type NewSandbox = Pick<
+  SandboxRecord,
+  'team' | 'twins' | 'seedHashes' | 'task' | 'labels' | 'readOnly'
+> & { readonly ttlSeconds: number };
+
+const INHERITED_PER_WRITE = 500;
+
+const gone = (id: string): ApiError => new ApiError('not_found', `There is no sandbox ${id}`);
+
+/**
+ * Moves sandboxes through their phases. Reset and seal span several twins, so each is first written down as
+ * a phase; whoever finds a sandbox in that phase, a later request or the sweeper, can finish it.
+ */
+export class Lifecycle {
+  private readonly finalizing = new Map<string, Promise<Score>>();
+
+  constructor(private readonly options: ControlOptions) {}
+
+  /** With `parent`, the new tape starts as a copy of the parent's first calls. */
+  async create(
+    { ttlSeconds, ...fields }: NewSandbox,
+    parent?: { sandbox: SandboxRecord; calls?: number },
+  ): Promise<SandboxRecord> {
+    const { store, secret } = this.options;
+    const now = Date.now();
+    const sandbox: SandboxRecord = {
+      format: 1,
+      id: `run_${randomUUID()}`,
+      ...fields,
+      phase: 'live',
+      phaseSince: now,
+      generation: 1,
+      forked: parent !== undefined,
+      createdAt: now,
+      expiresAt: now + ttlSeconds * 1000,
+    };
+    await store.sandboxes.put(sandbox);
+    try {
+      await this.enforceQuota(sandbox);
+      if (sandbox.task) await store.runs.save(sandbox.team, metaOf(sandbox));
+      await this.openTape(sandbox);
+      if (parent) await this.inheritTape(sandbox, parent.sandbox, parent.calls);
+      await this.onTwins(sandbox, (control, twin) => control.create(specOf(sandbox, twin, secret)));
+      return sandbox;
+    } catch (error) {
+      await this.remove(sandbox).catch((cause: unknown) =>
+        this.options.log.warn({ err: cause }, 'a failed sandbox is left to expire'),
+      );
+      throw error;
+    }
+  }
+
+  async reset(sandbox: SandboxRecord): Promise<SandboxRecord> {
+    const { id, generation } = await this.live(sandbox);
+    const next = {
+      phase: 'resetting',
+      phaseSince: Date.now(),
+      generation: generation + 1,
+      disturbance: undefined,
+    } as const;
+    const resetting = await this.options.store.sandboxes.update(id, { phase: 'live', generation }, next);
+    return resetting ? this.finishReset(resetting) : this.reset(await this.reload(id));
+  }
+
+  /** Finishes a reset that is under way, and refuses a sandbox whose run has ended. */
+  async live(sandbox: SandboxRecord): Promise<SandboxRecord> {
+    if (sandbox.phase === 'resetting') return this.live(await this.finishReset(sandbox));
+    if (sandbox.phase === 'live') return sandbox;
+    throw new ApiError('conflict', `The sandbox ${sandbox.id} is sealed. Fork it to go on from its state`);
+  }
+
+  finalize(sandbox: SandboxRecord, outcome: Finalize = {}): Promise<Score> {
+    let score = this.finalizing.get(sandbox.id);
+    if (!score) {
+      score = this.sealAndGrade(sandbox, outcome).finally(() => this.finalizing.delete(sandbox.id));
+      this.finalizing.set(sandbox.id, score);
+    }
+    return score;
+  }
+
+  async activity(sandbox: SandboxRecord): Promise<Pick<SandboxStatus, 'calls' | 'writes' | 'replicas'>> {
+    if (sandbox.seal) return { calls: sandbox.seal.calls, writes: sandbox.seal.writes, replicas: {} };
+    const twins = Object.entries(await this.onTwins(sandbox, (control) => control.describe(tapeOf(sandbox))));
+    return {
+      calls: twins.reduce((sum, [, { calls }]) => sum + calls, 0),
+      writes: twins.reduce((sum, [, { writes }]) => sum + writes, 0),
+      replicas: Object.fromEntries(twins.map(([twin, { replica }]) => [twin, replica])),
+    };
+  }
+
+  /** A sealed sandbox has left its twins, so its state is folded from the tape. */
+  async snapshots(sandbox: SandboxRecord): Promise<Record<string, Snapshot>> {
+    if (!sandbox.seal) return this.onTwins(sandbox, (control) => control.snapshot(tapeOf(sandbox)));
+    const { seeds, tapes } = this.options.store;
+    const databases = new Map<string, Database>();
+    for (const twin of sandbox.twins)
+      databases.set(twin, new Database(await seeds.get(sandbox.seedHashes[twin] ?? '')));
+    for await (const line of tapes.read(tapeOf(sandbox))) {
+      const { twin, deltas } = parseLine(line);
+      databases.get(twin)?.fold(deltas);
+    }
+    return Object.fromEntries([...databases].map(([twin, database]) => [twin, database.snapshot()]));
+  }
+
+  /** A graded run stays. */
+  async remove(sandbox: SandboxRecord): Promise<void> {
+    const { store } = this.options;
+    await store.sandboxes.remove(sandbox.id);
+    await this.onTwins(sandbox, (control) => control.destroy(tapeOf(sandbox)));
+    await store.tapes.remove(sandbox.id);
+    if (sandbox.task && sandbox.phase !== 'finalized') await store.runs.remove(sandbox.team, sandbox.id);
+  }
+
+  async onTwins<T>(
+    { twins }: SandboxRecord,
+    work: (control: TwinControl, twin: string) => Promise<T>,
+  ): Promise<Record<string, T>> {
+    const results = twins.map(
+      async (twin) => [twin, await work(await this.options.fleet.control(twin), twin)] as const,
+    );
+    return Object.fromEntries(await Promise.all(results));
+  }
+
+  async finishReset(sandbox: SandboxRecord): Promise<SandboxRecord> {
+    const { id, generation } = sandbox;
+    await this.openTape(sandbox);
+    await this.onTwins(sandbox, (control, twin) => control.reset(specOf(sandbox, twin, this.options.secret)));
+    return this.advance(id, { phase: 'resetting', generation }, { phase: 'live' });
+  }
+
+  private async sealAndGrade(found: SandboxRecord, { agent_model, ...outcome }: Finalize): Promise<Score> {
+    const { store, grading } = this.options;
+    let sandbox = found;
+    const { id } = sandbox;
+    while (sandbox.phase === 'live' || sandbox.phase === 'resetting') {
+      const labels = agent_model ? { ...sandbox.labels, agent_model } : sandbox.labels;
+      if (sandbox.phase === 'resetting') sandbox = await this.finishReset(sandbox);
+      else sandbox = await this.advance(id, { phase: 'live' }, { phase: 'sealing', outcome, labels });
+    }
+    if (sandbox.phase === 'sealing') {
+      const tape = tapeOf(sandbox);
+      const heads = await this.onTwins(sandbox, (control) => control.seal(tape));
+      const { calls, writes } = await this.activity(sandbox);
+      const { digest, failure } = store.tapes.witness?.(tape) ?? {};
+      const sealed = {
+        phase: 'sealed',
+        seal: { heads, digest, calls, writes },
+        ...(failure && { disturbance: failure }),
+      } as const;
+      sandbox = await this.advance(id, { phase: 'sealing' }, sealed);
+    }
+    const score = await grading.grade(sandbox);
+    if (sandbox.phase !== 'finalized') {
+      await this.advance(id, { phase: 'sealed' }, { phase: 'finalized' });
+      await this.onTwins(sandbox, (control) => control.destroy(tapeOf(sandbox)));
+    }
+    return score;
+  }
+
+  /** Gives the sandbox as it stands afterwards, whether this call or another moved it. */
+  private async advance(
+    id: string,
+    expected: Partial<SandboxRecord>,
+    patch: Partial<SandboxRecord>,
+  ): Promise<SandboxRecord> {
+    return (
+      (await this.options.store.sandboxes.update(id, expected, { ...patch, phaseSince: Date.now() })) ??
+      this.reload(id)
+    );
+  }
+
+  private async reload(id: string): Promise<SandboxRecord> {
+    const sandbox = await this.options.store.sandboxes.get(id);
+    if (!sandbox) throw gone(id);
+    return sandbox;
+  }
+
+  private openTape(sandbox: SandboxRecord): Promise<void> {
+    return this.options.store.tapes.open(tapeOf(sandbox), sandbox.task && metaOf(sandbox));
+  }
+
+  /** Counted after the insert and only over earlier sandboxes, so that racing requests cannot all slip in. */
+  private async enforceQuota({ team, id, createdAt }: SandboxRecord): Promise<void> {
+    const { sandboxes, teams } = this.options.store;
+    const quota = (await teams.get(team))?.quota ?? this.options.quota;
+    if (quota === undefined || (await sandboxes.count({ team, phase: 'live' })) <= quota) return;
+    const others = await sandboxes.find({ team, phase: 'live' }, { below: ['createdAt', createdAt + 1] });
+    const earlier = others.filter(
+      (other) => other.expiresAt > createdAt && (other.createdAt < createdAt || other.id < id),
+    );
+    if (earlier.length < quota) return;
+    throw new ApiError(
+      'quota_exceeded',
+      `The team has its quota of ${quota} live sandboxes. Finalize or stop one`,
+      { quota },
+    );
+  }
+
+  private async inheritTape(fork: SandboxRecord, parent: SandboxRecord, calls?: number): Promise<void> {
+    const { tapes } = this.options.store;
+    let batch: TapeRecord[] = [];
+    let seen = 0;
+    for await (const line of tapes.read(tapeOf(parent))) {
+      if (seen === calls) break;
+      const event = parseLine(line);
+      if (isCall(event)) seen++;
+      batch.push({ ...tapeOf(fork), twin: event.twin, epoch: 0, seq: event.seq, line });
+      if (batch.length < INHERITED_PER_WRITE) continue;
+      await tapes.append(batch);
+      batch = [];
+    }
+    if (seen < (calls ?? 0))
+      throw new ApiError('invalid_request', `Cannot fork at call ${calls}: the tape has ${seen}`);
+    await tapes.append(batch);
+  }
+}

@@ -1,0 +1,87 @@
+import type { SandboxRecord } from '@twinmesh/platform';
+import type { Lifecycle } from './lifecycle.js';
+import type { ControlOptions } from './options.js';
+
+const SWEEP_EVERY_MS = 2000;
+const TIDY_EVERY_MS = 600_000;
+/** An intent this old has probably lost the process that began it. Finishing it twice is harmless. */
+const STALLED_MS = 5000;
+const DAY_MS = 86_400_000;
+
+/** Finishes abandoned intents, ends expired sandboxes, and applies the retention setting. Every replica may run one. */
+export class Sweeper {
+  private timer?: NodeJS.Timeout;
+  private stopped = false;
+  private tidiedAt = 0;
+
+  constructor(
+    private readonly options: ControlOptions,
+    private readonly lifecycle: Lifecycle,
+  ) {}
+
+  start(): void {
+    this.timer = setTimeout(async () => {
+      await this.sweep().catch((error: unknown) => this.options.log.warn({ err: error }, 'the sweep failed'));
+      if (!this.stopped) this.start();
+    }, SWEEP_EVERY_MS).unref();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    clearTimeout(this.timer);
+  }
+
+  private async sweep(): Promise<void> {
+    const { sandboxes } = this.options.store;
+    const now = Date.now();
+    for (const phase of ['resetting', 'sealing', 'sealed'] as const) {
+      const stalled = await sandboxes.find({ phase }, { below: ['phaseSince', now - STALLED_MS] });
+      await this.each(stalled, (sandbox) =>
+        phase === 'resetting' ? this.lifecycle.finishReset(sandbox) : this.lifecycle.finalize(sandbox),
+      );
+    }
+    await this.each(await sandboxes.find({}, { below: ['expiresAt', now] }), (sandbox) =>
+      this.expire(sandbox),
+    );
+    if (now - this.tidiedAt > TIDY_EVERY_MS) await this.tidy(now);
+  }
+
+  /** Work on a task is graded before its sandbox goes, so that nothing is lost. */
+  private async expire(sandbox: SandboxRecord): Promise<void> {
+    if (
+      sandbox.phase === 'finalized' ||
+      !sandbox.task ||
+      (await this.lifecycle.activity(sandbox)).writes === 0
+    ) {
+      return this.lifecycle.remove(sandbox);
+    }
+    await this.lifecycle.finalize(sandbox, { disturbance: 'The sandbox expired before it was finalized' });
+  }
+
+  private async tidy(now: number): Promise<void> {
+    const { store, retentionDays } = this.options;
+    const sandboxes = await store.sandboxes.find({});
+    await store.seeds.prune(
+      new Set(sandboxes.flatMap(({ seedHashes }) => Object.values(seedHashes))),
+      now - TIDY_EVERY_MS,
+    );
+    await store.taskSources.prune(
+      new Set(sandboxes.flatMap(({ task }) => task?.key ?? [])),
+      now - TIDY_EVERY_MS,
+    );
+    if (retentionDays !== undefined) await store.runs.removeOlderThan(now - retentionDays * DAY_MS);
+    this.tidiedAt = now;
+  }
+
+  private async each(
+    sandboxes: readonly SandboxRecord[],
+    work: (sandbox: SandboxRecord) => Promise<unknown>,
+  ): Promise<void> {
+    for (const sandbox of sandboxes) {
+      if (this.stopped) return;
+      await work(sandbox).catch((error: unknown) =>
+        this.options.log.warn({ err: error, sandbox: sandbox.id }, 'a sandbox could not be swept'),
+      );
+    }
+  }
+}

@@ -1,0 +1,269 @@
+import { randomUUID } from 'node:crypto';
+import { sha256 } from '@twinmesh/events';
+import {
+  ApiError,
+  tapeOf,
+  type ControlApi,
+  type CreateSandbox,
+  type Finalize,
+  type PortableSnapshot,
+  type RunFilter,
+  type SandboxLaunch,
+  type SandboxRecord,
+  type SandboxStatus,
+  type SandboxSummary,
+  type SavedTask,
+  type TaskRecord,
+} from '@twinmesh/platform';
+import { loadWorlds, type RunFiles, type RunMeta, type Score } from '@twinmesh/runs';
+import { parseTask, type TaskSource } from '@twinmesh/task';
+import { exportState, sameSecret, type WorldDefinition } from '@twinmesh/twin';
+import { Database, Seed, type Snapshot } from '@twinmesh/world';
+import type { Blueprint, Blueprints } from './blueprints.js';
+import { launchOf, summaryOf } from './launch.js';
+import type { Lifecycle } from './lifecycle.js';
+import type { ControlOptions } from './options.js';
+
+/** MongoDB's limit on a document, less room for the other fields. */
+const MAX_SAVED_TASK_BYTES = 15 * 1024 * 1024;
+
+const stateOf = (world: WorldDefinition, snapshot: Snapshot): unknown =>
+  exportState(world, new Database(new Seed(snapshot), world.schema));
+
+const presentTask = ({ id: _id, format: _format, team: _team, ...task }: TaskRecord): SavedTask => task;
+
+/** Everything that one team can do. Another team's ids do not exist here. */
+export class TeamControl implements ControlApi {
+  constructor(
+    private readonly options: ControlOptions,
+    private readonly lifecycle: Lifecycle,
+    private readonly blueprints: Blueprints,
+    readonly team: string,
+    readonly origin: string,
+  ) {}
+
+  async createSandbox(request: CreateSandbox): Promise<SandboxLaunch> {
+    const { store, secret, sandboxTtlSeconds } = this.options;
+    const { task_source, task_file, task_sidecar, task_id, twins, seed, read_only, ttl_seconds, ...labels } =
+      request;
+    const { worlds, seeds, task, warnings, key } = await this.blueprintOf(request);
+    const loaded = Object.entries(seeds.byTwin);
+    for (const [, { hash, seed }] of loaded) await store.seeds.put(hash, seed);
+    if (task) await store.taskSources.put(key, task.source);
+    const sandbox = await this.lifecycle.create({
+      team: this.team,
+      twins: worlds.map(({ name }) => name),
+      seedHashes: Object.fromEntries(loaded.map(([twin, { hash }]) => [twin, hash])),
+      task: task && { slug: task.slug, title: task.title, hash: task.hash, file: task.source.file, key },
+      labels,
+      readOnly: read_only ?? false,
+      ttlSeconds: ttl_seconds ?? Math.max(sandboxTtlSeconds, 2 * (task?.config.timeout ?? 0)),
+    });
+    return launchOf(sandbox, { secret, origin: this.origin, worlds, task, warnings });
+  }
+
+  async listSandboxes(): Promise<SandboxSummary[]> {
+    const sandboxes = await this.options.store.sandboxes.find({ team: this.team });
+    return sandboxes
+      .filter(({ phase }) => phase !== 'finalized')
+      .sort((a, b) => b.createdAt - a.createdAt)
+      .map(summaryOf);
+  }
+
+  async getSandbox(id: string): Promise<SandboxStatus> {
+    const sandbox = await this.sandbox(id);
+    const activity = await this.lifecycle.activity(sandbox);
+    return { ...summaryOf(sandbox), ...activity, pristine: activity.writes === 0 };
+  }
+
+  async state(id: string): Promise<Record<string, unknown>> {
+    const snapshots = Object.entries((await this.snapshot(id)).twins);
+    const states = snapshots.map(
+      async ([twin, snapshot]) => [twin, stateOf(await this.options.registry.load(twin), snapshot)] as const,
+    );
+    return Object.fromEntries(await Promise.all(states));
+  }
+
+  async tape(id: string): Promise<AsyncIterable<Uint8Array>> {
+    return this.options.tapeFeed(tapeOf(await this.sandbox(id)));
+  }
+
+  async reset(id: string): Promise<SandboxSummary> {
+    return summaryOf(await this.lifecycle.reset(await this.sandbox(id)));
+  }
+
+  async snapshot(id: string): Promise<PortableSnapshot> {
+    return { format: 1, twins: await this.lifecycle.snapshots(await this.sandbox(id)) };
+  }
+
+  async restore(id: string, { twins }: PortableSnapshot): Promise<SandboxSummary> {
+    const sandbox = await this.writable(id);
+    if (Object.keys(twins).sort().join() !== sandbox.twins.toSorted().join()) {
+      const message = `The snapshot is of ${Object.keys(twins).join(', ')}, but the sandbox has ${sandbox.twins.join(', ')}`;
+      throw new ApiError('invalid_request', message);
+    }
+    for (const [twin, snapshot] of Object.entries(twins)) {
+      const world = await this.options.registry.load(twin);
+      try {
+        if (!snapshot.tables._clock) throw new Error('it has no clock');
+        stateOf(world, snapshot);
+      } catch (error) {
+        throw new ApiError(
+          'invalid_request',
+          `The snapshot is not a ${twin} world: ${(error as Error).message}`,
+        );
+      }
+    }
+    const requestId = `restore_${randomUUID()}`;
+    await this.lifecycle.onTwins(sandbox, (control, twin) =>
+      control.restore(tapeOf(sandbox), twins[twin] as Snapshot, requestId),
+    );
+    return summaryOf(sandbox);
+  }
+
+  async advanceClock(id: string, seconds: number): Promise<{ now: Record<string, string> }> {
+    const sandbox = await this.writable(id);
+    const requestId = `clock_${randomUUID()}`;
+    const now = await this.lifecycle.onTwins(sandbox, async (control) =>
+      new Date(await control.advanceClock(tapeOf(sandbox), seconds, requestId)).toISOString(),
+    );
+    return { now };
+  }
+
+  async fork(id: string, at?: number): Promise<SandboxLaunch> {
+    const { store, registry, secret } = this.options;
+    const parent = await this.sandbox(id);
+    const {
+      team,
+      twins,
+      seedHashes,
+      task,
+      readOnly,
+      labels: { agent },
+    } = parent;
+    const ttlSeconds = (parent.expiresAt - parent.createdAt) / 1000;
+    const fork = await this.lifecycle.create(
+      { team, twins, seedHashes, task, readOnly, labels: { agent }, ttlSeconds },
+      { sandbox: parent, calls: at },
+    );
+    return launchOf(fork, {
+      secret,
+      origin: this.origin,
+      worlds: await loadWorlds(registry, twins),
+      task: task && parseTask(await store.taskSources.get(task.key)),
+      warnings: [],
+    });
+  }
+
+  async finalize(id: string, outcome?: Finalize): Promise<Score> {
+    return this.lifecycle.finalize(await this.sandbox(id), outcome);
+  }
+
+  async deleteSandbox(id: string, confirmDiscard?: string): Promise<void> {
+    const sandbox = await this.sandbox(id);
+    const confirmed =
+      sandbox.discardToken !== undefined && sameSecret(confirmDiscard ?? '', sandbox.discardToken);
+    if (
+      sandbox.task &&
+      sandbox.phase !== 'finalized' &&
+      !confirmed &&
+      (await this.lifecycle.activity(sandbox)).writes > 0
+    ) {
+      const discardToken = sandbox.discardToken ?? randomUUID();
+      await this.options.store.sandboxes.update(id, {}, { discardToken });
+      const message =
+        'The sandbox has work that was never graded. Finalize it, or repeat with confirm_discard to throw it away';
+      throw new ApiError('ungraded_session', message, {
+        reason: 'ungraded_session',
+        discard_token: discardToken,
+      });
+    }
+    await this.lifecycle.remove(sandbox);
+  }
+
+  async saveTask({
+    task_source,
+    task_file,
+    task_sidecar,
+  }: Parameters<ControlApi['saveTask']>[0]): Promise<SavedTask> {
+    if (Buffer.byteLength(task_source) + Buffer.byteLength(task_sidecar ?? '') > MAX_SAVED_TASK_BYTES) {
+      throw new ApiError(
+        'too_large',
+        `A saved task may have at most ${MAX_SAVED_TASK_BYTES / 2 ** 20} MiB with its seed`,
+      );
+    }
+    const { task } = await this.blueprints.ofTask({
+      file: task_file,
+      markdown: task_source,
+      sidecar: task_sidecar,
+    });
+    const slug = task?.slug ?? '';
+    const id = `task_${sha256(`${this.team}/${slug}`).slice(0, 24)}`;
+    const saved_at = new Date().toISOString();
+    const record = Object.freeze({
+      format: 1,
+      id,
+      team: this.team,
+      task_id: id,
+      slug,
+      task_source,
+      task_sidecar,
+      saved_at,
+    } as const);
+    await this.options.store.tasks.put(record);
+    return presentTask(record);
+  }
+
+  async listTasks(): Promise<SavedTask[]> {
+    const tasks = await this.options.store.tasks.find({ team: this.team });
+    return tasks.map(presentTask).sort((a, b) => a.slug.localeCompare(b.slug));
+  }
+
+  listRuns(filter: RunFilter = {}): Promise<RunMeta[]> {
+    return this.options.store.runs.list(this.team, filter);
+  }
+
+  async runFiles(id: string): Promise<RunFiles> {
+    const files = await this.options.store.runs.files(this.team, id);
+    if (!files) throw new ApiError('not_found', `There is no run ${id}`);
+    return files;
+  }
+
+  async savedTask(taskId: string): Promise<{ source: TaskSource; record: TaskRecord }> {
+    const record = await this.options.store.tasks.get(taskId);
+    if (record?.team !== this.team) throw new ApiError('not_found', `There is no task ${taskId}`);
+    return {
+      source: { file: `${record.slug}.md`, markdown: record.task_source, sidecar: record.task_sidecar },
+      record,
+    };
+  }
+
+  private async blueprintOf(request: CreateSandbox): Promise<Blueprint> {
+    const { task_source: markdown, task_file: file, task_sidecar, task_id, twins, seed } = request;
+    if ([markdown, task_id, twins].filter((given) => given !== undefined).length > 1) {
+      throw new ApiError('invalid_request', 'Give only one of task_source, task_id and twins');
+    }
+    if (markdown !== undefined) {
+      return this.blueprints.ofTask({
+        file,
+        markdown,
+        sidecar: task_sidecar ?? (seed == null ? undefined : JSON.stringify(seed)),
+      });
+    }
+    if (task_id === undefined) return this.blueprints.ofTwins(request);
+    const { source, record } = await this.savedTask(task_id);
+    return this.blueprints.ofTask(source, record);
+  }
+
+  private async sandbox(id: string): Promise<SandboxRecord> {
+    const sandbox = await this.options.store.sandboxes.get(id);
+    if (sandbox?.team !== this.team) throw new ApiError('not_found', `There is no sandbox ${id}`);
+    return sandbox.phase === 'resetting' ? this.lifecycle.finishReset(sandbox) : sandbox;
+  }
+
+  private async writable(id: string): Promise<SandboxRecord> {
+    const sandbox = await this.lifecycle.live(await this.sandbox(id));
+    if (sandbox.readOnly) throw new ApiError('conflict', `The sandbox ${id} is read-only`);
+    return sandbox;
+  }
+}

@@ -1,0 +1,70 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { REDACTED } from '@twinmesh/events';
+import { isRecord, type Headers } from '@twinmesh/twin';
+
+/** Takes `Bearer x`, `token x`, a bare `x`, and Basic with the token as user or password. */
+export function tokenInHeader(authorization: string | undefined): string | undefined {
+  if (!authorization) return undefined;
+  const space = authorization.indexOf(' ');
+  const value = authorization.slice(space + 1).trim();
+  if (authorization.slice(0, space + 1).toLowerCase() !== 'basic ') return value;
+  const [user = '', password = ''] = Buffer.from(value, 'base64').toString().split(':');
+  return password.length > user.length ? password : user;
+}
+
+const CREDENTIAL_HEADER = /authorization|cookie|api-?key|token|secret/;
+const HOP_HEADERS = new Set(['connection', 'keep-alive', 'proxy-connection', 'transfer-encoding', 'expect']);
+
+export function headersForTwin(incoming: IncomingHttpHeaders): Headers {
+  const headers: Headers = {};
+  for (const name in incoming) {
+    if (!HOP_HEADERS.has(name))
+      headers[name] = CREDENTIAL_HEADER.test(name) ? REDACTED : String(incoming[name]);
+  }
+  return headers;
+}
+
+export interface Stripped<T> {
+  readonly rest: T;
+  readonly token?: string;
+}
+
+export function stripFromFields(encoded: string, names: readonly string[]): Stripped<string> {
+  if (!names.some((name) => encoded.includes(name))) return { rest: encoded };
+  let token: string | undefined;
+  const kept = encoded.split('&').filter((pair) => {
+    const name = names.find((candidate) => pair.startsWith(`${candidate}=`));
+    if (name) token ??= new URLSearchParams(pair).get(name) || undefined;
+    return !name;
+  });
+  return { rest: kept.join('&'), token };
+}
+
+export function stripFromBody(body: Buffer, contentType: string, names: readonly string[]): Stripped<Buffer> {
+  const name = names.find((candidate) => body.includes(candidate));
+  if (!name) return { rest: body };
+  if (contentType.includes('x-www-form-urlencoded')) {
+    const { rest, token } = stripFromFields(body.toString('latin1'), names);
+    return { rest: Buffer.from(rest, 'latin1'), token };
+  }
+  if (contentType.includes('multipart/form-data')) return stripFromMultipart(body, name);
+  try {
+    const parsed: unknown = JSON.parse(body.toString());
+    if (!isRecord(parsed) || typeof parsed[name] !== 'string') return { rest: body };
+    const { [name]: token, ...rest } = parsed;
+    return { rest: Buffer.from(JSON.stringify(rest)), token: String(token) };
+  } catch {
+    return { rest: body };
+  }
+}
+
+function stripFromMultipart(body: Buffer, name: string): Stripped<Buffer> {
+  const field = body.indexOf(`; name="${name}"\r\n`);
+  const start = field === -1 ? -1 : body.indexOf('\r\n\r\n', field);
+  const end = start === -1 ? -1 : body.indexOf('\r\n', start + 4);
+  if (end === -1) return { rest: body };
+  return {
+    rest: Buffer.concat([body.subarray(0, start + 4), Buffer.from(REDACTED), body.subarray(end)]),
+    token: body.toString('utf8', start + 4, end),
+  };
+}

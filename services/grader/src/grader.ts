@@ -1,0 +1,137 @@
+import type { Seal } from '@twinmesh/events';
+import {
+  messageOf,
+  metaOf,
+  runStartedLine,
+  tapeOf,
+  type Grading,
+  type SandboxRecord,
+  type Store,
+} from '@twinmesh/platform';
+import {
+  markTape,
+  prettyJson,
+  readJson,
+  RUN_FILES,
+  scoreRun,
+  stateFiles,
+  type Exam,
+  type MarkedTape,
+  type RunFiles,
+  type RunMeta,
+  type Score,
+} from '@twinmesh/runs';
+import { parseTask } from '@twinmesh/task';
+import type { WorldRegistry } from '@twinmesh/twin';
+
+export interface GraderOptions {
+  readonly store: Store;
+  readonly registry: WorldRegistry;
+}
+
+const CALL_LINE_START = '{"kind":"TwinHttpEvent"';
+
+const isDiskFull = (error: unknown): boolean =>
+  ['ENOSPC', 'EDQUOT'].includes(String((error as { code?: string }).code));
+
+/** Scores a sealed tape and writes the run. It never touches a twin: the state is the snapshot plus the deltas. */
+export class Grader implements Grading {
+  constructor(private readonly options: GraderOptions) {}
+
+  /** Harmless to repeat. */
+  async grade(sandbox: SandboxRecord): Promise<Score> {
+    const { store } = this.options;
+    const { team, id, seal } = sandbox;
+    if (!seal) throw new Error(`The sandbox ${id} is not sealed`);
+    const started = metaOf(sandbox);
+    if (!(await store.runs.files(team, id))) await store.runs.save(team, started);
+    const files = (await store.runs.files(team, id)) as RunFiles;
+    // An agent can reach an embedded run's folder, so only a score that the grader's own record vouches for counts.
+    const earlier = sandbox.phase === 'finalized' ? await readJson<Score>(files, RUN_FILES.score) : undefined;
+    if (earlier) return earlier;
+
+    const exam = await this.examOf(sandbox);
+    const marked = await markTape(exam, store.tapes.read(tapeOf(sandbox)), seal);
+    const outcome = { ...sandbox.outcome, disturbance: sandbox.disturbance ?? sandbox.outcome?.disturbance };
+    const run = {
+      task: started.scenario,
+      task_hash: started.task_hash,
+      run_id: id,
+      pass_threshold: exam.task?.config.passThreshold ?? 100,
+    };
+    const score = scoreRun(run, marked, outcome);
+    const { verdict, satisfaction } = score;
+    const meta = {
+      ...started,
+      ...outcome,
+      completed_at: new Date(sandbox.phaseSince).toISOString(),
+      verdict,
+      satisfaction,
+    };
+    try {
+      await this.writeRun(sandbox, files, exam, marked, meta);
+      await files.write(RUN_FILES.score, prettyJson(score));
+      await store.runs.save(team, meta);
+      return score;
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+      return scoreRun(run, marked, {
+        ...outcome,
+        disturbance: `The disk is full, so the run was not saved whole: ${messageOf(error)}`,
+      });
+    }
+  }
+
+  private async examOf({ task, twins, seedHashes }: SandboxRecord): Promise<Exam> {
+    const { store, registry } = this.options;
+    const seeds = await Promise.all(
+      twins.map(async (twin) => [twin, await store.seeds.get(seedHashes[twin] ?? '')] as const),
+    );
+    return {
+      task: task && parseTask(await store.taskSources.get(task.key)),
+      worlds: await Promise.all(twins.map((twin) => registry.load(twin))),
+      seeds: Object.fromEntries(seeds),
+    };
+  }
+
+  private async writeRun(
+    sandbox: SandboxRecord,
+    files: RunFiles,
+    exam: Exam,
+    marked: MarkedTape,
+    meta: RunMeta,
+  ): Promise<void> {
+    const { tapes } = this.options.store;
+    const tape = tapeOf(sandbox);
+    async function* events(): AsyncGenerator<string | Buffer> {
+      yield runStartedLine(meta);
+      yield* tapes.read(tape);
+    }
+    async function* calls(): AsyncGenerator<Buffer> {
+      for await (const line of tapes.read(tape))
+        if (line.toString('latin1', 0, CALL_LINE_START.length) === CALL_LINE_START) yield line;
+    }
+    const snapshots = sandbox.twins.map(
+      (twin) => [twin, marked.marker.database(twin, 'before').snapshot()] as const,
+    );
+    const seal: Seal = {
+      format: 1,
+      heads: sandbox.seal?.heads ?? {},
+      digest: sandbox.seal?.digest ?? marked.digest,
+    };
+    const { markdown, sidecar } = exam.task?.source ?? {};
+    const contents = new Map([
+      ...stateFiles(exam, marked.marker),
+      [RUN_FILES.snapshot, JSON.stringify({ format: 1, twins: Object.fromEntries(snapshots) })],
+      [RUN_FILES.seal, prettyJson({ ...seal, task_hash: meta.task_hash, seeds: sandbox.seedHashes })],
+    ]);
+    if (markdown !== undefined) contents.set(RUN_FILES.task, markdown);
+    if (sidecar !== undefined) contents.set(RUN_FILES.sidecar, sidecar);
+
+    if (!(await files.names()).includes(RUN_FILES.events)) await files.write(RUN_FILES.events, events());
+    await Promise.all([
+      files.write(RUN_FILES.toolCalls, calls()),
+      ...[...contents].map(([name, content]) => files.write(name, content)),
+    ]);
+  }
+}

@@ -1,0 +1,1 @@
+export * from './tape-writer.js';
