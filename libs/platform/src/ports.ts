@@ -25,7 +25,7 @@ export interface Dispatcher {
   /** Throws `NotHeld` or `Undelivered` when trying again may help. */
   send(twin: string, envelope: Envelope): Promise<WireReply>;
   /** Marks the sandbox's run as spoiled by the platform. */
-  disturb(sandboxId: string, reason: string): void;
+  disturb(sandboxId: string, reason: string): Promise<unknown>;
 }
 
 export class Undelivered extends Error {

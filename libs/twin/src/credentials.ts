@@ -19,7 +19,7 @@ export function sameSecret(given: string, expected: string): boolean {
   return a.length === b.length && timingSafeEqual(a, b);
 }
 
-/** Twins get only this, so none of them holds the platform's secret. */
+/** Signs one sandbox's tokens and URLs. */
 export const signingKeyOf = (secret: string, sandboxId: string): string =>
   mac(secret, `sandbox:${sandboxId}`);
 

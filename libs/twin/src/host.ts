@@ -29,6 +29,8 @@ export interface HostOptions {
   readonly webhooks: WebhookPolicy;
   readonly onBug: (error: unknown) => void;
   readonly replica?: string;
+  /** The gateway may send a call again under the same id. */
+  readonly callsMayRepeat?: boolean;
   /** A replay supplies the taped time. */
   readonly wallTime?: () => number;
 }
@@ -80,6 +82,7 @@ export class TwinHost implements TwinControl {
       await this.options.seeds.get(spec.seedHash),
       this.twin.world.schema,
     );
+    if (this.options.callsMayRepeat) sandbox.recent = new Map();
     if (!spec.hasHistory) return sandbox;
     for await (const event of this.events(spec)) {
       if (event.seq !== sandbox.head.seq + 1)

@@ -52,7 +52,8 @@ export class Recorder {
         seq,
         line,
       });
-      sandbox.count({ seq, hash }, kind === 'TwinHttpEvent', eventId, deltas);
+      sandbox.count({ seq, hash }, kind === 'TwinHttpEvent', deltas);
+      sandbox.remember(eventId, wallTime);
       if (deltas.length > 0) sandbox.bytes += deltasJson.length;
     } catch (error) {
       sandbox.database.revert(deltas);

@@ -10,7 +10,8 @@ import {
 } from '@twinmesh/world';
 import type { SandboxSpec } from './ports.js';
 
-const REMEMBERED_REQUESTS = 4096;
+/** Far longer than the gateway goes on repeating a call. */
+const REMEMBER_MS = 120_000;
 const IDLE = Promise.resolve();
 
 export const changesVendorRows = (deltas: readonly Delta[]): boolean =>
@@ -35,7 +36,8 @@ export class Sandbox {
   baseUrl = '';
   /** Keeps this sandbox's webhooks in order. */
   deliveries: Promise<void> = IDLE;
-  private recentWrites?: Set<string>;
+  /** Event ids and their wall times, oldest first. Only where a call may be sent twice. */
+  recent?: Map<string, number>;
   private queue: Promise<unknown> = IDLE;
 
   constructor(
@@ -58,22 +60,30 @@ export class Sandbox {
   /** Takes over an event that is already on the tape. */
   fold(event: TapeEvent): void {
     this.database.fold(event.deltas);
-    this.count(event, isCall(event), event.event_id, event.deltas);
+    this.count(event, isCall(event), event.deltas);
+    this.remember(event.event_id, Date.parse(event.ts));
     if (event.deltas.length > 0) this.bytes += JSON.stringify(event.deltas).length;
   }
 
-  count({ seq, hash }: ChainHead, isAgentCall: boolean, eventId: string, deltas: readonly Delta[]): void {
+  count({ seq, hash }: ChainHead, isAgentCall: boolean, deltas: readonly Delta[]): void {
     this.head = { seq, hash };
     if (isAgentCall) this.calls++;
     if (changesVendorRows(deltas)) this.writes++;
-    if (deltas.length === 0) return;
-    const recent = (this.recentWrites ??= new Set()).add(eventId);
-    if (recent.size > REMEMBERED_REQUESTS) recent.delete(recent.values().next().value ?? '');
   }
 
-  /** Whether a request that is sent again has already changed something. */
+  remember(eventId: string, wallTime: number): void {
+    const recent = this.recent?.set(eventId, wallTime);
+    // Only now and then, since a walk from the front of a map also visits what was deleted there.
+    if (!recent || this.head.seq % 256 !== 0) return;
+    for (const [id, time] of recent) {
+      if (time > wallTime - REMEMBER_MS) break;
+      recent.delete(id);
+    }
+  }
+
+  /** Whether a request that is sent again is already on the tape. */
   hasApplied(eventId: string): boolean {
-    return this.recentWrites?.has(eventId) === true;
+    return this.recent?.has(eventId) === true;
   }
 }
 

@@ -38,4 +38,10 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: 'Create, list and stop sandboxes on a server',
     load: () => import('./commands/sandbox.js'),
   },
+  {
+    name: 'team',
+    summary: "Manage a server's teams, keys and quotas",
+    load: () => import('./commands/team.js'),
+  },
+  { name: 'service', summary: 'Run one service of the mesh', load: () => import('./commands/service.js') },
 ];

@@ -105,7 +105,7 @@ export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded>
     dispatcher: {
       find: (sandboxId) => store.sandboxes.get(sandboxId),
       send: async (twin, envelope) => (await hostOf(twin)).handle(envelope),
-      disturb: (sandboxId, disturbance) => void store.sandboxes.update(sandboxId, {}, { disturbance }),
+      disturb: (sandboxId, disturbance) => store.sandboxes.update(sandboxId, {}, { disturbance }),
     },
   });
 

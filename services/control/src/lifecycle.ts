@@ -10,7 +10,7 @@ import {
   type SandboxStatus,
 } from '@twinmesh/platform';
 import type { Score } from '@twinmesh/runs';
-import type { TapeRecord, TwinControl } from '@twinmesh/twin';
+import { NotHeld, type TapeRecord, type TwinControl } from '@twinmesh/twin';
 import { Database, type Snapshot } from '@twinmesh/world';
 import type { ControlOptions } from './options.js';
 
@@ -22,6 +22,12 @@ export type NewSandbox = Pick<
 const INHERITED_PER_WRITE = 500;
 
 const gone = (id: string): ApiError => new ApiError('not_found', `There is no sandbox ${id}`);
+
+/** Another replica of control may have finished the same intent, and gone further. */
+function unlessOvertaken(error: unknown): undefined {
+  if (error instanceof NotHeld) return undefined;
+  throw error;
+}
 
 /**
  * Moves sandboxes through their phases. Reset and seal span several twins, so each is first written down as
@@ -140,12 +146,14 @@ export class Lifecycle {
   async finishReset(sandbox: SandboxRecord): Promise<SandboxRecord> {
     const { id, generation } = sandbox;
     await this.openTape(sandbox);
-    await this.onTwins(sandbox, (control, twin) => control.reset(specOf(sandbox, twin, this.options.secret)));
+    await this.onTwins(sandbox, (control, twin) =>
+      control.reset(specOf(sandbox, twin, this.options.secret)),
+    ).catch(unlessOvertaken);
     return this.advance(id, { phase: 'resetting', generation }, { phase: 'live' });
   }
 
   private async sealAndGrade(found: SandboxRecord, { agent_model, ...outcome }: Finalize): Promise<Score> {
-    const { store, grading } = this.options;
+    const { grading } = this.options;
     let sandbox = found;
     const { id } = sandbox;
     while (sandbox.phase === 'live' || sandbox.phase === 'resetting') {
@@ -153,24 +161,27 @@ export class Lifecycle {
       if (sandbox.phase === 'resetting') sandbox = await this.finishReset(sandbox);
       else sandbox = await this.advance(id, { phase: 'live' }, { phase: 'sealing', outcome, labels });
     }
-    if (sandbox.phase === 'sealing') {
-      const tape = tapeOf(sandbox);
-      const heads = await this.onTwins(sandbox, (control) => control.seal(tape));
-      const { calls, writes } = await this.activity(sandbox);
-      const { digest, failure } = store.tapes.witness?.(tape) ?? {};
-      const sealed = {
-        phase: 'sealed',
-        seal: { heads, digest, calls, writes },
-        ...(failure && { disturbance: failure }),
-      } as const;
-      sandbox = await this.advance(id, { phase: 'sealing' }, sealed);
-    }
+    if (sandbox.phase === 'sealing')
+      sandbox = (await this.seal(sandbox).catch(unlessOvertaken)) ?? (await this.reload(id));
     const score = await grading.grade(sandbox);
     if (sandbox.phase !== 'finalized') {
       await this.advance(id, { phase: 'sealed' }, { phase: 'finalized' });
       await this.onTwins(sandbox, (control) => control.destroy(tapeOf(sandbox)));
     }
     return score;
+  }
+
+  private async seal(sandbox: SandboxRecord): Promise<SandboxRecord> {
+    const tape = tapeOf(sandbox);
+    const heads = await this.onTwins(sandbox, (control) => control.seal(tape));
+    const { calls, writes } = await this.activity(sandbox);
+    const { digest, failure } = this.options.store.tapes.witness?.(tape) ?? {};
+    const sealed = {
+      phase: 'sealed',
+      seal: { heads, digest, calls, writes },
+      ...(failure && { disturbance: failure }),
+    } as const;
+    return this.advance(sandbox.id, { phase: 'sealing' }, sealed);
   }
 
   /** Gives the sandbox as it stands afterwards, whether this call or another moved it. */

@@ -37,7 +37,7 @@ export interface GatewayOptions {
 }
 
 /** Long enough for a dead replica's lease to run out and its sandboxes to move. */
-const PATIENCE_MS = 20_000;
+const PATIENCE_MS = 15_000;
 const OUTAGE_PATIENCE_MS = 1500;
 const NO_BODY = Buffer.alloc(0);
 
@@ -93,7 +93,7 @@ export class Gateway {
 
     const { sandboxId, path, subject, signed } = access;
     if (path === '/_pome/health' || path === '/healthz') {
-      await this.liveSandbox(sandboxId, world.name, false);
+      await this.liveSandbox(sandboxId, world.name, true);
       return encodeReply(new Reply(200, { ok: true, twin: world.name, sid: sandboxId }));
     }
     if (path.startsWith('/_pome/') || /^\/admin\/(reset|seed)$/.test(path)) {
@@ -170,7 +170,10 @@ export class Gateway {
         const outage = error instanceof Undelivered && error.outage && !inDoubt;
         if (performance.now() - started > (outage ? OUTAGE_PATIENCE_MS : PATIENCE_MS)) {
           if (inDoubt)
-            this.options.dispatcher.disturb(call.sandboxId, `The outcome of call ${call.callId} is unknown`);
+            await this.options.dispatcher.disturb(
+              call.sandboxId,
+              `The outcome of call ${call.callId} is unknown`,
+            );
           throw new Problem('unavailable', messageOf(error) || 'No replica holds the sandbox', {
             retryAfterSeconds: 1,
           });

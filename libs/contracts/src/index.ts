@@ -1,0 +1,1 @@
+export * from './generated/twin/v1/twin_control.js';

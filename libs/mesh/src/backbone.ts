@@ -1,0 +1,79 @@
+import { setMaxListeners } from 'node:events';
+import * as os from 'node:os';
+import { signingKeyOf } from '@twinmesh/twin';
+import { MongoClient, type Db } from 'mongodb';
+import { pino, type Logger } from 'pino';
+import { ensureIndexes, openMongoStore, type MongoStore } from './mongo/store.js';
+import { Nats } from './nats/connection.js';
+import { TapeStream } from './nats/tape-stream.js';
+import { repeat } from './repeat.js';
+import type { Settings } from './settings.js';
+
+const PING_EVERY_MS = 1000;
+
+/** What every service stands on. It connects in the background, so services start in any order. */
+export class Backbone {
+  readonly log: Logger;
+  readonly db: Db;
+  readonly nats: Nats;
+  readonly tapeStream: TapeStream;
+  readonly store: MongoStore;
+  /** What services show each other, over gRPC and HTTP. */
+  readonly authorization: string;
+  onSandboxChange?: (sandboxId: string) => void;
+  private readonly mongo: MongoClient;
+  private readonly stopping = new AbortController();
+  private mongoReachable = false;
+
+  constructor(
+    service: string,
+    readonly settings: Settings,
+  ) {
+    setMaxListeners(0, this.stopping.signal);
+    this.log = pino({ level: settings.TWINMESH_LOG_LEVEL }).child({ service });
+    this.authorization = `Bearer ${signingKeyOf(settings.TWINMESH_SECRET, ':mesh')}`;
+    this.mongo = new MongoClient(settings.TWINMESH_MONGO_URL, {
+      writeConcern: { w: 'majority', journal: true },
+      serverSelectionTimeoutMS: 3000,
+      socketTimeoutMS: 60_000,
+      maxPoolSize: 20,
+      ignoreUndefined: true,
+      promoteBuffers: true,
+      runtimeAdapters: { os },
+    });
+    this.db = this.mongo.db(settings.TWINMESH_MONGO_DATABASE);
+    this.nats = new Nats(settings);
+    this.tapeStream = new TapeStream(this.nats, settings);
+    this.store = openMongoStore(this.db, this.tapeStream, (id) => this.onSandboxChange?.(id));
+  }
+
+  /** Ends every background loop. */
+  get signal(): AbortSignal {
+    return this.stopping.signal;
+  }
+
+  get ready(): boolean {
+    return this.mongoReachable && this.nats.connected;
+  }
+
+  start(): void {
+    this.nats.start(this);
+    let indexed = false;
+    void repeat('reaching MongoDB', PING_EVERY_MS, this, async () => {
+      try {
+        // A client whose first attempt failed stays closed until it is told to connect again.
+        await this.mongo.connect();
+        await (indexed ? this.db.command({ ping: 1 }) : ensureIndexes(this.db));
+        indexed = this.mongoReachable = true;
+      } catch (error) {
+        this.mongoReachable = false;
+        throw error;
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    this.stopping.abort();
+    await Promise.allSettled([this.nats.close(), this.mongo.close()]);
+  }
+}

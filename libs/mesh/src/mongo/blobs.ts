@@ -1,0 +1,64 @@
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import type { FileContent } from '@twinmesh/runs';
+import { GridFSBucket, ObjectId, type Db } from 'mongodb';
+
+/** Small content stands in its document; large content is a GridFS file. */
+export type Content = { readonly bytes: Buffer; readonly file?: undefined } | { readonly file: string };
+
+const INLINE_BYTES = 1024 * 1024;
+
+export class Blobs {
+  private readonly bucket: GridFSBucket;
+
+  constructor(db: Db) {
+    this.bucket = new GridFSBucket(db, { bucketName: 'blobs', chunkSizeBytes: 4 * INLINE_BYTES });
+  }
+
+  /** `owner` is what `removeAll` finds it by. */
+  async store(owner: string, content: FileContent): Promise<Content> {
+    const whole = typeof content === 'string' || ArrayBuffer.isView(content);
+    const source = Readable.from(whole ? [content] : content)[Symbol.asyncIterator]();
+    const first: Buffer[] = [];
+    for (let size = 0; size <= INLINE_BYTES;) {
+      const next = await source.next();
+      if (next.done) return { bytes: Buffer.concat(first) };
+      const chunk = Buffer.from(next.value as Uint8Array);
+      first.push(chunk);
+      size += chunk.length;
+    }
+    async function* all(): AsyncGenerator<Buffer> {
+      yield* first;
+      for await (const chunk of source) yield Buffer.from(chunk as Uint8Array);
+    }
+    return { file: await this.upload(owner, all()) };
+  }
+
+  async upload(owner: string, chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
+    const upload = this.bucket.openUploadStream(owner);
+    await pipeline(chunks, upload);
+    return upload.id.toHexString();
+  }
+
+  open(content: Content): AsyncIterable<Buffer> {
+    return content.file === undefined
+      ? Readable.from([content.bytes])
+      : this.bucket.openDownloadStream(new ObjectId(content.file));
+  }
+
+  async read(content: Content): Promise<Buffer> {
+    return content.file === undefined ? content.bytes : buffer(this.open(content));
+  }
+
+  async remove(content: Content): Promise<void> {
+    // Another replica may have removed it first.
+    if (content.file !== undefined)
+      await this.bucket.delete(new ObjectId(content.file)).catch(() => undefined);
+  }
+
+  async removeAll(owner: string): Promise<void> {
+    for (const { _id } of await this.bucket.find({ filename: owner }).toArray())
+      await this.remove({ file: _id.toHexString() });
+  }
+}

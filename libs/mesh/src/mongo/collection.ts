@@ -1,0 +1,56 @@
+import type { Collection, Document, Search } from '@twinmesh/platform';
+import type { Collection as MongoDocuments, Document as Fields } from 'mongodb';
+
+export type Stored = Fields & { _id: string };
+
+/** `$eq` keeps a value that looks like an operator a value. */
+export const equalTo = (where: object): Fields =>
+  Object.fromEntries(
+    Object.entries(where).map(([field, value]) => [field, { $eq: (value as unknown) ?? null }]),
+  );
+
+const WITHOUT_ID = { projection: { _id: 0 } };
+
+export class MongoCollection<T extends Document> implements Collection<T> {
+  constructor(
+    private readonly documents: MongoDocuments<Stored>,
+    private readonly onChange: (id: string) => void = () => undefined,
+  ) {}
+
+  async get(id: string): Promise<T | undefined> {
+    return (await this.documents.findOne<T>({ _id: id }, WITHOUT_ID)) ?? undefined;
+  }
+
+  async put(document: T): Promise<void> {
+    await this.documents.replaceOne({ _id: document.id }, document, { upsert: true });
+  }
+
+  async update(id: string, expected: Partial<T>, patch: Partial<T>): Promise<T | undefined> {
+    const cleared = Object.entries(patch).filter(([, value]) => value === undefined);
+    const change = {
+      $set: patch as Fields,
+      $unset: Object.fromEntries(cleared.map(([field]) => [field, true as const])),
+    };
+    const after = await this.documents.findOneAndUpdate({ ...equalTo(expected), _id: id }, change, {
+      ...WITHOUT_ID,
+      returnDocument: 'after',
+    });
+    if (after) this.onChange(id);
+    return (after as T | null) ?? undefined;
+  }
+
+  find(where: Partial<T>, { below }: Search<T> = {}): Promise<T[]> {
+    return this.documents
+      .find<T>({ ...equalTo(where), ...(below && { [below[0]]: { $lt: below[1] } }) }, WITHOUT_ID)
+      .toArray();
+  }
+
+  count(where: Partial<T>): Promise<number> {
+    return this.documents.countDocuments(equalTo(where));
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.documents.deleteOne({ _id: id });
+    this.onChange(id);
+  }
+}

@@ -1,0 +1,95 @@
+import type { RunFilter, RunStore } from '@twinmesh/platform';
+import { prettyJson, RUN_FILES, type RunFiles, type RunMeta } from '@twinmesh/runs';
+import type { Collection, Db } from 'mongodb';
+import type { Blobs, Content } from './blobs.js';
+import { equalTo } from './collection.js';
+
+interface RunDocument {
+  _id: string;
+  format: 1;
+  team: string;
+  meta: RunMeta;
+}
+
+interface FileDocument {
+  _id: string;
+  format: 1;
+  run: string;
+  name: string;
+  content: Content;
+}
+
+export class MongoRuns implements RunStore {
+  private readonly runs: Collection<RunDocument>;
+  private readonly runFiles: Collection<FileDocument>;
+
+  constructor(
+    db: Db,
+    private readonly blobs: Blobs,
+  ) {
+    this.runs = db.collection('runs');
+    this.runFiles = db.collection('run_files');
+  }
+
+  async save(team: string, meta: RunMeta): Promise<void> {
+    await this.runs.replaceOne({ _id: meta.run_id }, { format: 1, team, meta }, { upsert: true });
+  }
+
+  async files(team: string, run: string): Promise<RunFiles | undefined> {
+    if (!(await this.runs.findOne({ _id: run, team }, { projection: { _id: 1 } }))) return undefined;
+    return {
+      names: async () => [RUN_FILES.meta, ...(await this.runFiles.distinct('name', { run }))],
+      open: async (name) => {
+        const content = await this.contentOf(run, name);
+        return content && this.blobs.open(content);
+      },
+      write: async (name, source) => {
+        const content = await this.blobs.store(`runs/${run}`, source);
+        const replaced = await this.runFiles.findOneAndReplace(
+          { _id: `${run}/${name}` },
+          { format: 1, run, name, content },
+          { upsert: true },
+        );
+        if (replaced) await this.blobs.remove(replaced.content);
+      },
+    };
+  }
+
+  async list(team: string, { task, agent, group_id, verdict, limit = 0 }: RunFilter): Promise<RunMeta[]> {
+    const wanted = {
+      'meta.scenario': task,
+      'meta.agent': agent,
+      'meta.group_id': group_id,
+      'meta.verdict': verdict,
+    };
+    const where = equalTo(
+      Object.fromEntries(Object.entries(wanted).filter(([, value]) => value !== undefined)),
+    );
+    return this.runs
+      .find({ ...where, team })
+      .sort({ 'meta.started_at': -1 })
+      .limit(limit)
+      .map(({ meta }) => meta)
+      .toArray();
+  }
+
+  async remove(team: string, run: string): Promise<void> {
+    if (!(await this.files(team, run))) return;
+    await this.runFiles.deleteMany({ run });
+    await this.blobs.removeAll(`runs/${run}`);
+    await this.runs.deleteOne({ _id: run });
+  }
+
+  async removeOlderThan(time: number): Promise<void> {
+    for await (const { _id, team } of this.runs.find({
+      'meta.completed_at': { $lt: new Date(time).toISOString() },
+    }))
+      await this.remove(team, _id);
+  }
+
+  private async contentOf(run: string, name: string): Promise<Content | undefined> {
+    if (name !== RUN_FILES.meta) return (await this.runFiles.findOne({ _id: `${run}/${name}` }))?.content;
+    const document = await this.runs.findOne({ _id: run });
+    return document ? { bytes: Buffer.from(prettyJson(document.meta)) } : undefined;
+  }
+}

@@ -1,0 +1,68 @@
+import type { Shelf } from '@twinmesh/platform';
+import { LRUCache } from 'lru-cache';
+import type { Collection } from 'mongodb';
+import type { Blobs, Content } from './blobs.js';
+
+export interface ShelfDocument {
+  _id: string;
+  format: 1;
+  putAt: number;
+  content: Content;
+}
+
+/** Far less than the age at which `prune` is asked to drop a value. */
+const PUT_AGAIN_MS = 60_000;
+
+export class MongoShelf<T extends object> implements Shelf<T> {
+  private readonly values = new LRUCache<string, Promise<T>>({ max: 200 });
+  private readonly recentPuts = new LRUCache<string, Promise<void>>({ max: 2000, ttl: PUT_AGAIN_MS });
+
+  constructor(
+    private readonly documents: Collection<ShelfDocument>,
+    private readonly blobs: Blobs,
+    private readonly codec: { encode(value: T): string; decode(json: string): T },
+  ) {}
+
+  put(hash: string, value: T): Promise<void> {
+    return once(this.recentPuts, hash, async () => {
+      const putAt = Date.now();
+      if ((await this.documents.updateOne({ _id: hash }, { $set: { putAt } })).matchedCount > 0) return;
+      const content = await this.blobs.store(this.ownerOf(hash), this.codec.encode(value));
+      await this.documents.updateOne(
+        { _id: hash },
+        { $set: { putAt }, $setOnInsert: { format: 1, content } },
+        { upsert: true },
+      );
+    });
+  }
+
+  get(hash: string): Promise<T> {
+    return once(this.values, hash, async () => {
+      const document = await this.documents.findOne({ _id: hash });
+      if (!document) throw new Error(`Nothing is stored under ${hash}`);
+      return this.codec.decode((await this.blobs.read(document.content)).toString());
+    });
+  }
+
+  async prune(inUse: ReadonlySet<string>, before: number): Promise<void> {
+    const old = { putAt: { $lt: before } };
+    for (const { _id } of await this.documents.find(old, { projection: { _id: 1 } }).toArray()) {
+      const removed = inUse.has(_id) ? null : await this.documents.findOneAndDelete({ _id, ...old });
+      if (removed) await this.blobs.remove(removed.content);
+    }
+  }
+
+  private ownerOf(hash: string): string {
+    return `${this.documents.collectionName}/${hash}`;
+  }
+}
+
+/** Shares one attempt among its callers, and forgets a failed one. */
+function once<V>(cache: LRUCache<string, Promise<V>>, key: string, work: () => Promise<V>): Promise<V> {
+  let result = cache.get(key);
+  if (!result) {
+    cache.set(key, (result = work()));
+    result.catch(() => cache.delete(key));
+  }
+  return result;
+}

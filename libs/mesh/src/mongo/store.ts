@@ -1,0 +1,55 @@
+import type { Store } from '@twinmesh/platform';
+import type { TaskSource } from '@twinmesh/task';
+import { Database, Seed, type Snapshot } from '@twinmesh/world';
+import type { Db, IndexSpecification } from 'mongodb';
+import type { TapeStream } from '../nats/tape-stream.js';
+import { Blobs } from './blobs.js';
+import { MongoCollection, type Stored } from './collection.js';
+import { MongoRuns } from './runs.js';
+import { MongoShelf, type ShelfDocument } from './shelf.js';
+import { MongoTapes } from './tapes.js';
+
+export interface MongoStore extends Store {
+  readonly tapes: MongoTapes;
+  readonly blobs: Blobs;
+}
+
+const INDEXES: Readonly<Record<string, readonly IndexSpecification[]>> = {
+  events: [{ sandboxId: 1, generation: 1, position: 1 }],
+  sandboxes: [{ team: 1, phase: 1 }, { phase: 1, phaseSince: 1 }, { expiresAt: 1 }],
+  placements: [{ sandboxId: 1 }],
+  runs: [{ team: 1, 'meta.started_at': -1 }, { team: 1, 'meta.group_id': 1 }, { 'meta.completed_at': 1 }],
+  run_files: [{ run: 1, name: 1 }],
+  tasks: [{ team: 1 }],
+};
+
+export async function ensureIndexes(db: Db): Promise<void> {
+  for (const [name, indexes] of Object.entries(INDEXES))
+    for (const index of indexes) await db.collection(name).createIndex(index);
+}
+
+export function openMongoStore(
+  db: Db,
+  stream: TapeStream,
+  onSandboxChange: (id: string) => void,
+): MongoStore {
+  const blobs = new Blobs(db);
+  return {
+    blobs,
+    sandboxes: new MongoCollection(db.collection<Stored>('sandboxes'), onSandboxChange),
+    tasks: new MongoCollection(db.collection<Stored>('tasks')),
+    teams: new MongoCollection(db.collection<Stored>('teams')),
+    keys: new MongoCollection(db.collection<Stored>('keys')),
+    agents: new MongoCollection(db.collection<Stored>('agents')),
+    seeds: new MongoShelf<Seed>(db.collection<ShelfDocument>('seeds'), blobs, {
+      encode: (seed) => JSON.stringify(new Database(seed).snapshot()),
+      decode: (json) => new Seed(JSON.parse(json) as Snapshot),
+    }),
+    taskSources: new MongoShelf<TaskSource>(db.collection<ShelfDocument>('task_sources'), blobs, {
+      encode: (source) => JSON.stringify(source),
+      decode: (json) => JSON.parse(json) as TaskSource,
+    }),
+    tapes: new MongoTapes(db, blobs, stream),
+    runs: new MongoRuns(db, blobs),
+  };
+}

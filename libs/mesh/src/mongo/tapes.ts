@@ -1,0 +1,114 @@
+import type { TapeStore } from '@twinmesh/platform';
+import type { TapeRecord, TapeRef } from '@twinmesh/twin';
+import { MongoBulkWriteError, type Collection, type Db } from 'mongodb';
+import { positionOf, type StreamedRecord } from '../nats/batch.js';
+import type { TapeStream } from '../nats/tape-stream.js';
+import { isVoid, placementsIn, type PlacementDocument } from '../placement.js';
+import type { Blobs } from './blobs.js';
+
+interface EventDocument extends StreamedRecord {
+  _id: string;
+  format: 1;
+}
+
+const DUPLICATE_KEY = 11000;
+
+export const tapeOwner = (sandboxId: string): string => `tapes/${sandboxId}`;
+
+/** A tape is what MongoDB holds of it plus what is still on the stream. */
+export class MongoTapes implements TapeStore {
+  private readonly events: Collection<EventDocument>;
+  private readonly placements: Collection<PlacementDocument>;
+  private inherited = 0;
+
+  constructor(
+    db: Db,
+    private readonly blobs: Blobs,
+    private readonly stream: TapeStream,
+  ) {
+    this.events = db.collection('events');
+    this.placements = placementsIn(db);
+  }
+
+  async open({ sandboxId, generation }: TapeRef): Promise<void> {
+    if (generation > 1) await this.events.deleteMany({ sandboxId, generation: { $lt: generation } });
+  }
+
+  /** For a fork's inherited events, which come before anything on the stream. */
+  async append(records: readonly TapeRecord[]): Promise<void> {
+    const positioned: StreamedRecord[] = [];
+    for (const { line, ...record } of records) {
+      const content = await this.blobs.store(tapeOwner(record.sandboxId), line);
+      positioned.push({ ...record, content, position: positionOf(0, this.inherited++, 0) });
+    }
+    await this.insert(positioned);
+  }
+
+  /** The key names the event, so writing one again changes nothing. Gives how many were new. */
+  async insert(records: readonly StreamedRecord[]): Promise<number> {
+    if (records.length === 0) return 0;
+    const documents = records.map((record) => {
+      const { sandboxId, generation, twin, epoch, seq } = record;
+      return { _id: `${sandboxId}/${generation}/${twin}/${epoch}/${seq}`, format: 1 as const, ...record };
+    });
+    try {
+      return (await this.events.insertMany(documents, { ordered: false })).insertedCount;
+    } catch (error) {
+      if (!(error instanceof MongoBulkWriteError) || error.result.getWriteConcernError()) throw error;
+      const duplicates = [error.writeErrors].flat().filter(({ code }) => code === DUPLICATE_KEY).length;
+      if (error.insertedCount + duplicates !== documents.length) throw error;
+      return error.insertedCount;
+    }
+  }
+
+  async *read({ sandboxId, generation }: TapeRef, onlyTwin?: string): AsyncGenerator<Buffer> {
+    // The stream first: whatever leaves it in the meantime is in MongoDB by then.
+    const { pending, end } = await this.stream.unstored(
+      (record) =>
+        record.sandboxId === sandboxId &&
+        record.generation === generation &&
+        record.twin === (onlyTwin ?? record.twin),
+    );
+    const placements = await this.placements.find({ sandboxId }).toArray();
+    const stored = this.events
+      .find({ sandboxId, generation, position: { $lte: end }, ...(onlyTwin && { twin: onlyTwin }) })
+      .sort({ position: 1 });
+    const lastSeq = new Map<string, number>();
+    for await (const record of merge(stored, pending)) {
+      if (isVoid(placements, record) || record.seq <= (lastSeq.get(record.twin) ?? 0)) continue;
+      lastSeq.set(record.twin, record.seq);
+      yield await this.blobs.read(record.content);
+    }
+  }
+
+  async remove(sandboxId: string): Promise<void> {
+    await Promise.all([
+      this.events.deleteMany({ sandboxId }),
+      this.placements.deleteMany({ sandboxId }),
+      this.blobs.removeAll(tapeOwner(sandboxId)),
+    ]);
+  }
+
+  /** Events that were still on the stream when their sandbox was deleted arrive afterwards. */
+  async removeOrphans(): Promise<void> {
+    const orphans = this.events.aggregate<{ _id: string }>([
+      { $sort: { sandboxId: 1 } },
+      { $group: { _id: '$sandboxId' } },
+      { $lookup: { from: 'sandboxes', localField: '_id', foreignField: '_id', as: 'sandbox' } },
+      { $match: { sandbox: [] } },
+    ]);
+    for await (const { _id } of orphans) await this.remove(_id);
+  }
+}
+
+async function* merge(
+  stored: AsyncIterable<StreamedRecord>,
+  pending: readonly StreamedRecord[],
+): AsyncGenerator<StreamedRecord> {
+  let at = 0;
+  for await (const record of stored) {
+    for (let next = pending[at]; next && next.position < record.position; next = pending[++at]) yield next;
+    yield record;
+  }
+  yield* pending.slice(at);
+}

@@ -1,0 +1,95 @@
+import {
+  AckPolicy,
+  DiscardPolicy,
+  nanos,
+  NatsError,
+  StorageType,
+  type Consumer,
+  type ConsumerInfo,
+  type JsMsg,
+  type RetentionPolicy,
+  type StreamInfo,
+} from 'nats';
+import type { Settings } from '../settings.js';
+import type { Nats } from './connection.js';
+
+export interface StreamShape {
+  readonly name: string;
+  readonly subjects: string;
+  readonly retention: RetentionPolicy;
+  readonly maxBytes: number;
+}
+
+const CONSUMER = 'workers';
+export const ACK_WAIT_MS = 6000;
+
+export const isNotFound = (error: unknown): boolean =>
+  error instanceof NatsError && error.api_error?.code === 404;
+
+/** A stream with one durable consumer that all replicas of a service share. Whoever needs it first makes it. */
+export class WorkStream {
+  constructor(
+    private readonly nats: Nats,
+    private readonly settings: Settings,
+    readonly shape: StreamShape,
+  ) {}
+
+  async info(): Promise<{ stream: StreamInfo; consumer: ConsumerInfo }> {
+    const { streams, consumers } = this.nats.jetStream.manager;
+    const { name, subjects, retention, maxBytes } = this.shape;
+    const orMade =
+      <T>(make: () => Promise<T>) =>
+      (error: unknown) =>
+        isNotFound(error) ? make() : Promise.reject(error as Error);
+    const makeStream = (): Promise<StreamInfo> =>
+      streams.add({
+        name,
+        description: String(Date.now()),
+        subjects: [subjects],
+        retention,
+        storage: StorageType.File,
+        // A full stream refuses new events; it never drops old ones.
+        discard: DiscardPolicy.New,
+        max_bytes: maxBytes,
+        num_replicas: this.settings.TWINMESH_STREAM_REPLICAS,
+      });
+    const stream = await streams
+      .info(name)
+      .catch(
+        orMade(() =>
+          makeStream().catch((error: unknown) =>
+            streams.info(name).catch(() => Promise.reject(error as Error)),
+          ),
+        ),
+      );
+    const config = {
+      durable_name: CONSUMER,
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(ACK_WAIT_MS),
+      max_ack_pending: 10_000,
+    };
+    return {
+      stream,
+      consumer: await consumers.info(name, CONSUMER).catch(orMade(() => consumers.add(name, config))),
+    };
+  }
+
+  /** Settles when JetStream has stored it. Repeating an id within two minutes stores nothing more. */
+  async publish(subject: string, payload: Uint8Array, id: string): Promise<void> {
+    try {
+      await this.nats.jetStream.client.publish(subject, payload, { msgID: id });
+    } catch (error) {
+      // No responder: the stream may not exist yet.
+      if (!(error instanceof NatsError) || error.code !== '503' || error.api_error) throw error;
+      await this.info();
+      await this.nats.jetStream.client.publish(subject, payload, { msgID: id });
+    }
+  }
+
+  /** Up to that many messages, as they arrive within a second. */
+  async fetch(max: number): Promise<AsyncIterable<JsMsg>> {
+    const open = (): Promise<Consumer> => this.nats.jetStream.client.consumers.get(this.shape.name, CONSUMER);
+    const consumer = await open().catch(() => this.info().then(open));
+    return consumer.fetch({ max_messages: max, expires: 1000 });
+  }
+}

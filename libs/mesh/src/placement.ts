@@ -1,0 +1,187 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Undelivered, type Log, type Pool } from '@twinmesh/platform';
+import type { TapeRecord } from '@twinmesh/twin';
+import { LRUCache } from 'lru-cache';
+import { MongoServerError, type Collection, type Db } from 'mongodb';
+import { repeat } from './repeat.js';
+
+/** A replica's lease. Deleting it fences the replica: its next renewal fails, and it answers nothing more. */
+export interface ReplicaDocument {
+  _id: string;
+  twin: string;
+  name: string;
+  host: string;
+  port: number;
+  grpcPort: number;
+  sandboxes: number;
+  capacity: number;
+  draining: boolean;
+  expiresAt: Date;
+}
+
+/** Written before a replica answers for a sandbox: events of earlier epochs after `afterSeq` never happened. */
+export interface Fence {
+  readonly generation: number;
+  readonly epoch: number;
+  readonly afterSeq: number;
+}
+
+export interface PlacementDocument {
+  _id: string;
+  format: 1;
+  sandboxId: string;
+  twin: string;
+  replica: string;
+  epoch: number;
+  fences: Fence[];
+}
+
+export const replicasIn = (db: Db): Collection<ReplicaDocument> => db.collection('replicas');
+export const placementsIn = (db: Db): Collection<PlacementDocument> => db.collection('placements');
+export const placementId = (sandboxId: string, twin: string): string => `${sandboxId}/${twin}`;
+
+export const isVoid = (placements: readonly PlacementDocument[], record: Omit<TapeRecord, 'line'>): boolean =>
+  placements.some(
+    ({ twin, fences }) =>
+      twin === record.twin &&
+      fences.some(
+        ({ generation, epoch, afterSeq }) =>
+          generation === record.generation && epoch > record.epoch && record.seq > afterSeq,
+      ),
+  );
+
+export interface Holder extends Pick<ReplicaDocument, 'host' | 'port' | 'grpcPort'> {
+  readonly id: string;
+  /** Fires when the replica has lost its lease, so that no one goes on waiting for it. */
+  readonly lost: AbortSignal;
+}
+
+const POLL_MS = 400;
+/** After MongoDB was away every lease looks lapsed. The replicas get this long to renew. */
+const GRACE_MS = 3000;
+
+/** Finds the replica that holds a sandbox's twin, and moves it when that replica is gone. */
+export class Locator {
+  private readonly replicas: Collection<ReplicaDocument>;
+  private readonly placements: Collection<PlacementDocument>;
+  private readonly holders = new Map<string, Holder & { controller: AbortController }>();
+  private readonly placed = new LRUCache<string, Holder>({ max: 200_000 });
+
+  constructor(db: Db) {
+    this.replicas = replicasIn(db);
+    this.placements = placementsIn(db);
+  }
+
+  start(context: { log: Log; signal: AbortSignal }): void {
+    let lastPoll = performance.now();
+    let reachableSince = lastPoll;
+    void repeat('watching the replicas', POLL_MS, context, async () => {
+      const known = [...this.holders.values()];
+      const alive = await this.replicas
+        .aggregate<{ _id: string; lapsed: boolean }>([
+          { $project: { lapsed: { $lt: ['$expiresAt', '$$NOW'] } } },
+        ])
+        .toArray();
+      const now = performance.now();
+      if (now - lastPoll > GRACE_MS / 2) reachableSince = now;
+      lastPoll = now;
+      for (const holder of known) {
+        if (alive.some(({ _id }) => _id === holder.id)) continue;
+        this.holders.delete(holder.id);
+        holder.controller.abort();
+      }
+      if (now - reachableSince < GRACE_MS || !alive.some(({ lapsed }) => lapsed)) return;
+      const { deletedCount } = await this.replicas.deleteMany({ $expr: { $lt: ['$expiresAt', '$$NOW'] } });
+      if (deletedCount > 0)
+        context.log.warn({ replicas: deletedCount }, 'fenced replicas whose lease had lapsed');
+    });
+  }
+
+  async locate(sandboxId: string, twin: string): Promise<Holder> {
+    const _id = placementId(sandboxId, twin);
+    const cached = this.placed.get(_id);
+    if (cached && !cached.lost.aborted) return cached;
+
+    const placement = await this.placements.findOne({ _id });
+    const replica =
+      (placement && (await this.replicas.findOne({ _id: placement.replica }))) ??
+      (await this.place(sandboxId, twin, placement));
+    if (!replica) return sleep(10).then(() => this.locate(sandboxId, twin));
+    const holder = this.holderOf(replica);
+    this.placed.set(_id, holder);
+    return holder;
+  }
+
+  /** The present holder, without placing the sandbox anywhere. */
+  async holder(sandboxId: string, twin: string): Promise<Holder | undefined> {
+    const placement = await this.placements.findOne({ _id: placementId(sandboxId, twin) });
+    const replica = placement && (await this.replicas.findOne({ _id: placement.replica }));
+    return replica ? this.holderOf(replica) : undefined;
+  }
+
+  forget(sandboxId: string, twin: string): void {
+    this.placed.delete(placementId(sandboxId, twin));
+  }
+
+  async pools(twins: readonly string[]): Promise<Pool[]> {
+    const all = await this.replicas.find().sort({ name: 1 }).toArray();
+    return twins.map((twin) => ({
+      twin,
+      replicas: all
+        .filter((replica) => replica.twin === twin)
+        .map(({ name, sandboxes, capacity, draining }) => ({ name, sandboxes, capacity, draining })),
+    }));
+  }
+
+  /** Gives `undefined` if another process placed it first. */
+  private async place(
+    sandboxId: string,
+    twin: string,
+    previous: PlacementDocument | null,
+  ): Promise<ReplicaDocument | undefined> {
+    const hasRoom = { $and: [{ $lt: ['$sandboxes', '$capacity'] }, { $gt: ['$expiresAt', '$$NOW'] }] };
+    const replica = await this.replicas.findOneAndUpdate(
+      { twin, draining: false, $expr: hasRoom },
+      { $inc: { sandboxes: 1 } },
+      { sort: { sandboxes: 1 }, writeConcern: { w: 1, journal: false } },
+    );
+    if (!replica) throw new Undelivered(`No ${twin} replica has room for the sandbox`, false, true);
+    const _id = placementId(sandboxId, twin);
+    try {
+      if (!previous)
+        await this.placements.insertOne({
+          _id,
+          format: 1,
+          sandboxId,
+          twin,
+          replica: replica._id,
+          epoch: 0,
+          fences: [],
+        });
+      else if (
+        (
+          await this.placements.updateOne(
+            { _id, replica: previous.replica },
+            { $set: { replica: replica._id } },
+          )
+        ).matchedCount === 0
+      )
+        return undefined;
+      return replica;
+    } catch (error) {
+      if (error instanceof MongoServerError && error.code === 11000) return undefined;
+      throw error;
+    }
+  }
+
+  private holderOf({ _id: id, host, port, grpcPort }: ReplicaDocument): Holder {
+    let holder = this.holders.get(id);
+    if (!holder) {
+      const controller = new AbortController();
+      setMaxListeners(0, controller.signal);
+      this.holders.set(id, (holder = { id, host, port, grpcPort, controller, lost: controller.signal }));
+    }
+    return holder;
+  }
+}

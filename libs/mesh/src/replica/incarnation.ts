@@ -1,0 +1,105 @@
+import { specOf, Undelivered, type SandboxRecord } from '@twinmesh/platform';
+import { NotHeld, TwinHost, type TapeRef, type TwinDefinition } from '@twinmesh/twin';
+import { Counter } from 'prom-client';
+import type { Backbone } from '../backbone.js';
+import { placementId, placementsIn, replicasIn } from '../placement.js';
+import type { SettingsOf } from '../settings.js';
+import { Lease } from './lease.js';
+import { StreamBus } from './stream-bus.js';
+
+const takeovers = new Counter({
+  name: 'twinmesh_takeovers_total',
+  help: "Sandboxes rebuilt from another replica's tape",
+});
+
+/** The sandboxes that a replica holds under one lease. */
+export class Incarnation {
+  readonly lease: Lease;
+  readonly bus: StreamBus;
+  readonly host: TwinHost;
+  private readonly loading = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly twin: TwinDefinition,
+    private readonly backbone: Backbone,
+    private readonly settings: SettingsOf<'twin'>,
+  ) {
+    const {
+      TWINMESH_REPLICA_NAME: replica,
+      TWINMESH_LEASE_SECONDS: seconds,
+      TWINMESH_WEBHOOK_ALLOW: hosts,
+    } = settings;
+    this.lease = new Lease(replicasIn(backbone.db), replica, seconds * 1000);
+    this.bus = new StreamBus(backbone, this.lease);
+    this.host = new TwinHost(twin, {
+      bus: this.bus,
+      seeds: backbone.store.seeds,
+      tapes: backbone.store.tapes,
+      webhooks: { loopback: false, hosts },
+      onBug: (err) => backbone.log.error({ err }, 'the twin failed'),
+      replica,
+      callsMayRepeat: true,
+    });
+  }
+
+  get load(): number {
+    return this.host.sandboxes.size + this.loading.size;
+  }
+
+  /** Loads the sandbox if it has been placed here. Throws `NotHeld` if not. */
+  async hold(tape: TapeRef): Promise<void> {
+    const { sandboxId } = tape;
+    while (this.loading.has(sandboxId)) await this.loading.get(sandboxId)?.catch(() => undefined);
+    if (this.host.sandboxes.get(sandboxId)?.spec.generation === tape.generation) return;
+    const loading = this.loadSandbox(tape).finally(() => this.loading.delete(sandboxId));
+    this.loading.set(sandboxId, loading);
+    await loading.catch((error: unknown) => {
+      if (error instanceof NotHeld || error instanceof Undelivered) throw error;
+      this.backbone.log.warn({ err: error, sandbox: sandboxId }, 'a sandbox could not be loaded');
+      throw new Undelivered(`The sandbox could not be loaded: ${(error as Error).message}`, false);
+    });
+  }
+
+  /** For the sandboxes whose Destroy never arrived. */
+  async dropEnded(): Promise<void> {
+    const held = [...this.host.sandboxes.keys()];
+    if (held.length === 0) return;
+    const sandboxes = this.backbone.db.collection<SandboxRecord & { _id: string }>('sandboxes');
+    const running = new Set(
+      await sandboxes.distinct('_id', { _id: { $in: held }, phase: { $ne: 'finalized' } }),
+    );
+    for (const id of held) if (!running.has(id)) this.host.release(id);
+  }
+
+  dropAll(): void {
+    for (const id of this.host.sandboxes.keys()) this.host.release(id);
+  }
+
+  private async loadSandbox({ sandboxId, generation }: TapeRef): Promise<void> {
+    const { name } = this.twin.world;
+    const placements = placementsIn(this.backbone.db);
+    const placedHere = { _id: placementId(sandboxId, name), replica: this.lease.id };
+    const [record, placement] = await Promise.all([
+      this.backbone.store.sandboxes.get(sandboxId),
+      placements.findOne(placedHere),
+    ]);
+    if (!placement || record?.generation !== generation || record.phase === 'finalized') throw new NotHeld();
+
+    const fences = placement.fences.filter((fence) => fence.generation === generation);
+    const spec = specOf(record, name, this.settings.TWINMESH_SECRET);
+    const epoch = placement.epoch + 1;
+    const sandbox = await this.host.rebuild(
+      { ...spec, hasHistory: spec.hasHistory || fences.length > 0 },
+      epoch,
+    );
+    sandbox.sealed = record.phase === 'sealing' || record.phase === 'sealed';
+    const fenced = { epoch, fences: [...fences, { generation, epoch, afterSeq: sandbox.head.seq }] };
+    const { matchedCount } = await placements.updateOne(
+      { ...placedHere, epoch: placement.epoch },
+      { $set: fenced },
+    );
+    if (matchedCount === 0 || this.lease.lost) throw new NotHeld();
+    if (fences.length > 0) takeovers.inc();
+    this.host.install(sandbox);
+  }
+}

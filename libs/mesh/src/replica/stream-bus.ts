@@ -1,0 +1,110 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { Undelivered } from '@twinmesh/platform';
+import type { Bus, TapeRecord } from '@twinmesh/twin';
+import { Histogram } from 'prom-client';
+import type { Backbone } from '../backbone.js';
+import { tapeOwner } from '../mongo/tapes.js';
+import { encodeBatch, type OutgoingRecord } from '../nats/batch.js';
+import type { Lease } from './lease.js';
+
+/** NATS takes 1 MB a message by default. */
+const BATCH_BYTES = 700_000;
+const ENTRY_BYTES = 120;
+const RETRY_MS = 200;
+
+const batchSizes = new Histogram({
+  name: 'twinmesh_batch_events',
+  help: 'Events in each published batch',
+  buckets: [1, 2, 4, 8, 16, 32, 64, 256],
+});
+const publishSeconds = new Histogram({
+  name: 'twinmesh_publish_seconds',
+  help: 'Time from publishing a batch to its acknowledgement',
+  buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5],
+});
+
+class Batch {
+  readonly records: TapeRecord[] = [];
+  bytes = 0;
+  settle!: (outcome: Promise<void>) => void;
+  readonly safe = new Promise<void>((resolve) => (this.settle = resolve));
+
+  constructor() {
+    // A webhook's event may have no one waiting for it.
+    this.safe.catch(() => undefined);
+  }
+}
+
+/** Publishes one incarnation's events in order, with one batch in flight. */
+export class StreamBus implements Bus {
+  private readonly queue: Batch[] = [];
+  private sending = false;
+  private failing = false;
+  private sent = 0;
+
+  constructor(
+    private readonly backbone: Backbone,
+    private readonly lease: Lease,
+  ) {}
+
+  get ready(): boolean {
+    return this.backbone.nats.connected && !this.failing && this.lease.valid;
+  }
+
+  get idle(): boolean {
+    return !this.sending;
+  }
+
+  publish(record: TapeRecord): Promise<void> {
+    const bytes = ENTRY_BYTES + (record.line.length > BATCH_BYTES ? 0 : record.line.length);
+    let batch = this.queue.at(-1);
+    if (!batch || batch.bytes + bytes > BATCH_BYTES) this.queue.push((batch = new Batch()));
+    batch.records.push(record);
+    batch.bytes += bytes;
+    if (!this.sending) void this.sendAll();
+    return batch.safe;
+  }
+
+  private async sendAll(): Promise<void> {
+    this.sending = true;
+    // Lets the other calls of this turn join the batch.
+    await nextTurn();
+    for (let batch = this.queue.shift(); batch; batch = this.queue.shift()) {
+      batch.settle(this.send(batch.records, `${this.lease.id}-${this.sent++}`));
+      await batch.safe.catch(() => undefined);
+    }
+    this.sending = false;
+  }
+
+  /** A publish that timed out may have landed, so it is repeated under the same id until it is certain. */
+  private async send(records: readonly TapeRecord[], id: string): Promise<void> {
+    const stopTimer = publishSeconds.startTimer();
+    let payload: Buffer | undefined;
+    while (!this.lease.lost) {
+      try {
+        payload ??= encodeBatch(await Promise.all(records.map((record) => this.outgoing(record))));
+        await this.backbone.tapeStream.publish(`twinmesh.tape.${this.lease.id}`, payload, id);
+      } catch (err) {
+        if (!this.failing)
+          this.backbone.log.warn({ err }, 'a batch was not acknowledged, and will be published again');
+        this.failing = true;
+        await sleep(RETRY_MS);
+        continue;
+      }
+      this.failing = false;
+      stopTimer();
+      batchSizes.observe(records.length);
+      // Still leased after the acknowledgement: any takeover starts later, and so will fold this batch.
+      return this.lease.confirm();
+    }
+    throw new Undelivered('The replica lost its lease', true);
+  }
+
+  private async outgoing({ line, ...record }: TapeRecord): Promise<OutgoingRecord> {
+    if (line.length <= BATCH_BYTES) return { ...record, content: { bytes: line } };
+    return {
+      ...record,
+      content: { file: await this.backbone.store.blobs.upload(tapeOwner(record.sandboxId), [line]) },
+    };
+  }
+}

@@ -1,0 +1,55 @@
+import { Module } from '@nestjs/common';
+import { TwinControlServiceService } from '@twinmesh/contracts';
+import { Undelivered } from '@twinmesh/platform';
+import { sameSecret, type TwinDefinition } from '@twinmesh/twin';
+import { Backbone } from '../backbone.js';
+import { answerForwarded, FORWARD_PATH } from '../forwarding.js';
+import { grpcServer } from '../grpc.js';
+import { within } from '../repeat.js';
+import { runService } from '../service.js';
+import { readSettings, SettingsError } from '../settings.js';
+import { Replica } from './replica.js';
+import { TwinController } from './twin.controller.js';
+
+/** After this the gateway is told to ask again, which lets it notice an outage. The call itself goes on. */
+const ANSWER_WITHIN_MS = 5000;
+
+@Module({ controllers: [TwinController] })
+class TwinModule {}
+
+export function runTwinService(twin: TwinDefinition): Promise<void> {
+  const settings = readSettings('twin');
+  if (['0.0.0.0', '::'].includes(settings.TWINMESH_ADVERTISE_HOST ?? settings.TWINMESH_HOST)) {
+    throw new SettingsError(
+      'The twin service cannot start:\n  TWINMESH_ADVERTISE_HOST: must be the address at which others reach this replica',
+    );
+  }
+  const backbone = new Backbone(`twin-${twin.world.name}`, settings);
+  const replica = new Replica(twin, backbone, settings);
+  const late = (): Error => new Undelivered('The call is not yet on the tape', true);
+  return runService(backbone, {
+    role: replica,
+    module: { module: TwinModule, providers: [{ provide: Replica, useValue: replica }] },
+    grpc: grpcServer(
+      'TwinControlService',
+      TwinControlServiceService,
+      settings.TWINMESH_HOST,
+      settings.TWINMESH_GRPC_PORT,
+    ),
+    front(request, response) {
+      if (request.url !== FORWARD_PATH) return false;
+      if (!sameSecret(request.headers.authorization ?? '', backbone.authorization))
+        response.writeHead(401).end();
+      else {
+        void answerForwarded(request, response, (envelope) =>
+          within(
+            replica.on(envelope, (host) => host.handle(envelope)),
+            ANSWER_WITHIN_MS,
+            late,
+          ),
+        );
+      }
+      return true;
+    },
+  });
+}

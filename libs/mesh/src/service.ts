@@ -1,0 +1,99 @@
+import 'reflect-metadata';
+import { Controller, Get, Header, Inject, Res, type DynamicModule } from '@nestjs/common';
+import type { MicroserviceOptions } from '@nestjs/microservices';
+import { createHttpServer, listen, type Front } from '@twinmesh/platform';
+import { createNestApp } from '@twinmesh/platform/nest';
+import type { FastifyReply } from 'fastify';
+import { collectDefaultMetrics, register } from 'prom-client';
+import { Backbone } from './backbone.js';
+import { within } from './repeat.js';
+
+/** What is particular to one service. */
+export interface Role {
+  /** Beyond having MongoDB and NATS. */
+  readonly ready?: boolean;
+  start(): void | Promise<void>;
+  /** Finishes or hands over its work. */
+  drain(): Promise<void>;
+}
+
+export interface ServicePlan {
+  readonly role: Role;
+  readonly module: DynamicModule;
+  readonly front?: Front;
+  readonly grpc?: MicroserviceOptions;
+  /** Listened to in the background, since NATS may come up later. */
+  readonly events?: MicroserviceOptions;
+  /** For probes and metrics, where TWINMESH_PORT is the public one. */
+  readonly port?: number;
+}
+
+const READINESS = Symbol('readiness');
+const CLOSE_WITHIN_MS = 2000;
+
+@Controller()
+class ProbeController {
+  constructor(@Inject(READINESS) private readonly isReady: () => boolean) {}
+
+  @Get('livez')
+  live(): object {
+    return { ok: true };
+  }
+
+  @Get('readyz')
+  ready(@Res({ passthrough: true }) reply: FastifyReply): object {
+    const ok = this.isReady();
+    void reply.status(ok ? 200 : 503);
+    return { ok };
+  }
+
+  @Get('metrics')
+  @Header('content-type', register.contentType)
+  metrics(): Promise<string> {
+    return register.metrics();
+  }
+}
+
+/** Runs a service until SIGTERM or SIGINT, then drains it. */
+export async function runService(
+  backbone: Backbone,
+  { role, module, front, grpc, events, port }: ServicePlan,
+): Promise<void> {
+  const { log, settings } = backbone;
+  let draining = false;
+  const stopped = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
+  process.on('unhandledRejection', (err) => log.error({ err }, 'a background task failed'));
+  collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
+  backbone.start();
+
+  const root: DynamicModule = {
+    ...module,
+    controllers: [...(module.controllers ?? []), ProbeController],
+    providers: [
+      ...(module.providers ?? []),
+      { provide: Backbone, useValue: backbone },
+      { provide: READINESS, useValue: () => !draining && backbone.ready && role.ready !== false },
+    ],
+  };
+  const app = await createNestApp(root, (listener) =>
+    createHttpServer((request, response) => void (front?.(request, response) || listener(request, response))),
+  );
+  const [rpc, subscriber] = [grpc, events].map((options) => options && app.connectMicroservice(options));
+  await app.init();
+  await app.getHttpAdapter().getInstance().ready();
+  await rpc?.listen();
+  subscriber?.listen().catch((err: unknown) => log.warn({ err }, 'lifecycle events are not being received'));
+  await role.start();
+  log.info(
+    { url: await listen(app.getHttpServer(), port ?? settings.TWINMESH_PORT, settings.TWINMESH_HOST) },
+    'listening',
+  );
+
+  await stopped;
+  log.info({}, 'draining');
+  draining = true;
+  await role.drain();
+  await within(backbone.close(), CLOSE_WITHIN_MS, () => new Error('late')).catch(() => undefined);
+  log.info({}, 'stopped');
+  log.flush();
+}

@@ -1,0 +1,241 @@
+// Starts NATS, MongoDB and every service as separate processes, and restarts any that dies.
+import { spawn, spawnSync } from 'node:child_process';
+import { randomBytes, randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import * as os from 'node:os';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { MongoClient } from 'mongodb';
+
+const BIN = fileURLToPath(new URL('../bin/twinmesh.js', import.meta.url));
+const PATH = [process.env.PATH, '/usr/sbin'].join(delimiter);
+const RESTART_AFTER_MS = 300;
+const START_WITHIN_MS = 120_000;
+
+const PREREQUISITES = {
+  'nats-server': 'apt-get install nats-server, or brew install nats-server',
+  mongod: 'micromamba create -p DIR -c conda-forge mongodb, then put DIR/bin on PATH',
+};
+
+const secret = () => randomBytes(24).toString('hex');
+const taken = new Set();
+
+/** Below the range of outgoing connections, so that nothing takes a port while its process restarts. */
+async function freePort() {
+  for (;;) {
+    const port = randomInt(20_000, 32_000);
+    if (taken.has(port)) continue;
+    taken.add(port);
+    const server = createServer();
+    try {
+      await once(server.listen(port, '127.0.0.1'), 'listening');
+      await once(server.close(), 'close');
+      return port;
+    } catch {
+      // In use: try another.
+    }
+  }
+}
+
+class Supervised {
+  /** While false, a process that exits stays down. */
+  supervised = true;
+
+  constructor(folder, details) {
+    Object.assign(this, details);
+    this.logFile = join(folder, `${this.name}-${this.replica}.log`);
+  }
+
+  get pid() {
+    return this.child.pid;
+  }
+
+  get running() {
+    return this.child.exitCode === null && this.child.signalCode === null;
+  }
+
+  start() {
+    this.supervised = true;
+    if (this.child && this.running) return this;
+    const log = openSync(this.logFile, 'a');
+    this.child = spawn(this.command, this.args, {
+      env: { ...process.env, PATH, ...this.env },
+      stdio: ['ignore', log, log],
+    });
+    closeSync(log);
+    this.exited = once(this.child, 'exit');
+    this.exited.then(() => sleep(RESTART_AFTER_MS)).then(() => this.supervised && this.start());
+    return this;
+  }
+
+  /** Gives the exit code. */
+  async stop(signal = 'SIGTERM') {
+    this.supervised = false;
+    this.child.kill(signal);
+    return (await this.exited)[0];
+  }
+
+  log() {
+    return readFileSync(this.logFile, 'utf8');
+  }
+
+  async ready() {
+    const deadline = Date.now() + START_WITHIN_MS;
+    const probe = () =>
+      fetch(`${this.probes}/readyz`, { signal: AbortSignal.timeout(2000) }).then(
+        ({ ok }) => ok,
+        () => false,
+      );
+    while (this.probes && !(await probe())) {
+      if (Date.now() > deadline)
+        throw new Error(`${this.name} did not become ready:\n${this.log().slice(-2000)}`);
+      await sleep(100);
+    }
+  }
+}
+
+async function createMongoUser(port, password) {
+  const options = {
+    serverSelectionTimeoutMS: START_WITHIN_MS,
+    heartbeatFrequencyMS: 500,
+    runtimeAdapters: { os },
+  };
+  const client = new MongoClient(`mongodb://127.0.0.1:${port}`, options);
+  try {
+    await client
+      .db('admin')
+      .command({ createUser: 'twinmesh', pwd: password, roles: ['root'], writeConcern: { j: true } });
+  } finally {
+    await client.close();
+  }
+}
+
+function allTwins() {
+  const { stdout, stderr, status } = spawnSync(process.execPath, [BIN, 'service', '--list'], {
+    encoding: 'utf8',
+  });
+  if (status !== 0) throw new Error(`twinmesh does not run. Try "npm run build".\n${stderr}`);
+  return stdout.split('\n').flatMap((name) => /^twin-(.+)/.exec(name)?.[1] ?? []);
+}
+
+/** `replicas` applies to every service but the gateway, which has the one port. `counts` overrides it by name. */
+export async function startMesh({ replicas = 1, counts = {}, twins = allTwins(), env = {}, port } = {}) {
+  for (const [program, how] of Object.entries(PREREQUISITES)) {
+    if (spawnSync(program, ['--version'], { env: { ...process.env, PATH } }).error)
+      throw new Error(`${program} is not on PATH. To get it: ${how}`);
+  }
+  const folder = mkdtempSync(join(os.tmpdir(), 'twinmesh-mesh-'));
+  const processes = [];
+  const add = (details) =>
+    processes[processes.push(new Supervised(folder, { replica: 0, ...details }).start()) - 1];
+  const killAll = () => processes.forEach(({ child }) => child.kill('SIGKILL'));
+  process.once('exit', killAll);
+  const stop = async () => {
+    await Promise.all(processes.map((each) => each.stop('SIGKILL')));
+    process.off('exit', killAll);
+    rmSync(folder, { recursive: true, force: true });
+  };
+
+  try {
+    const [natsPort, mongoPort, password, apiKey] = [
+      await freePort(),
+      await freePort(),
+      secret(),
+      `tmk_${secret()}`,
+    ];
+    mkdirSync(join(folder, 'mongo'));
+    add({
+      name: 'nats-server',
+      command: 'nats-server',
+      args: [
+        '-js',
+        '-sd',
+        folder,
+        '-a',
+        '127.0.0.1',
+        '-p',
+        natsPort,
+        '--user',
+        'twinmesh',
+        '--pass',
+        password,
+      ],
+    });
+    const mongoArgs = [
+      '--dbpath',
+      join(folder, 'mongo'),
+      '--port',
+      mongoPort,
+      '--bind_ip',
+      '127.0.0.1',
+      '--nounixsocket',
+      '--auth',
+      '--quiet',
+    ];
+    add({ name: 'mongod', command: 'mongod', args: [...mongoArgs, '--wiredTigerCacheSizeGB', '0.5'] });
+    await createMongoUser(mongoPort, password);
+
+    const shared = {
+      TWINMESH_SECRET: secret(),
+      TWINMESH_MONGO_URL: `mongodb://twinmesh:${password}@127.0.0.1:${mongoPort}/?authSource=admin`,
+      TWINMESH_NATS_URL: `nats://twinmesh:${password}@127.0.0.1:${natsPort}`,
+      TWINMESH_HOST: '127.0.0.1',
+      ...env,
+    };
+    const addService = async (name, own = {}) => {
+      const replica = processes.filter((each) => each.name === name).length;
+      const ports = {
+        TWINMESH_PORT: await freePort(),
+        TWINMESH_GRPC_PORT: await freePort(),
+        TWINMESH_OPS_PORT: await freePort(),
+        ...own,
+      };
+      const probes = `http://127.0.0.1:${name === 'gateway' ? ports.TWINMESH_OPS_PORT : ports.TWINMESH_PORT}`;
+      const serviceEnv = { ...shared, ...ports, TWINMESH_REPLICA_NAME: `${name}-${replica}` };
+      return add({
+        name,
+        replica,
+        command: process.execPath,
+        args: [BIN, 'service', name],
+        env: serviceEnv,
+        probes,
+      });
+    };
+    const addPool = async (name, own) => {
+      const pool = [];
+      while (pool.length < (counts[name] ?? replicas)) pool.push(await addService(name, own));
+      return pool;
+    };
+    for (const twin of twins) await addPool(`twin-${twin}`);
+    await addPool('grader');
+    const tapes = (await addPool('tape')).map((each) => `127.0.0.1:${each.env.TWINMESH_GRPC_PORT}`);
+    const controls = await addPool('control', {
+      TWINMESH_OPERATOR_KEY: apiKey,
+      TWINMESH_TAPE_ADDRESS: tapes.join(),
+    });
+    const gateway = await addService('gateway', {
+      TWINMESH_CONTROL_URL: controls.map(({ probes }) => probes).join(),
+      ...(port && { TWINMESH_PORT: port }),
+    });
+    const ready = () => Promise.all(processes.filter((each) => each.supervised).map((each) => each.ready()));
+    await ready();
+    const named = (name) => processes.filter((each) => each.name === name);
+    return {
+      url: `http://127.0.0.1:${gateway.env.TWINMESH_PORT}`,
+      apiKey,
+      env: shared,
+      folder,
+      processes,
+      named,
+      addService,
+      ready,
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

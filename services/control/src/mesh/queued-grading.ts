@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { GRADE_SUBJECT, gradingStream, type Backbone, type WorkStream } from '@twinmesh/mesh';
+import { ApiError, type Grading, type SandboxRecord } from '@twinmesh/platform';
+import { readJson, RUN_FILES, type RunMeta, type Score } from '@twinmesh/runs';
+
+const PATIENCE_MS = 60_000;
+
+/** Puts a job on the graders' queue and waits for the score to appear in the store. */
+export class QueuedGrading implements Grading {
+  private readonly jobs: WorkStream;
+
+  constructor(private readonly backbone: Backbone) {
+    this.jobs = gradingStream(backbone.nats, backbone.settings);
+  }
+
+  async grade(sandbox: SandboxRecord): Promise<Score> {
+    const started = performance.now();
+    let queued = false;
+    for (let pause = 20; ; pause = Math.min(pause * 1.5, 500)) {
+      const score = await this.scoreOf(sandbox);
+      if (score) return score;
+      if (sandbox.phase === 'finalized')
+        throw new ApiError('not_found', `The run ${sandbox.id} has passed its retention time`);
+      if (performance.now() - started > PATIENCE_MS)
+        throw new ApiError(
+          'unavailable',
+          'The sandbox is sealed, but no grader has scored it yet. Ask again',
+        );
+      const job = Buffer.from(JSON.stringify({ format: 1, sandboxId: sandbox.id }));
+      queued ||= await this.jobs.publish(GRADE_SUBJECT, job, sandbox.id).then(
+        () => true,
+        () => false,
+      );
+      await sleep(pause);
+    }
+  }
+
+  /** The meta data is written last, so a run that has its end time is whole. */
+  private async scoreOf({ team, id }: SandboxRecord): Promise<Score | undefined> {
+    const files = await this.backbone.store.runs.files(team, id);
+    const meta = files && (await readJson<RunMeta>(files, RUN_FILES.meta));
+    return files && meta?.completed_at ? readJson<Score>(files, RUN_FILES.score) : undefined;
+  }
+}

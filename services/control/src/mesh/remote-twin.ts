@@ -1,0 +1,183 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  credentials,
+  type ClientUnaryCall,
+  type Metadata,
+  type ServiceError,
+  Client,
+  type ClientReadableStream,
+  type MethodDefinition,
+} from '@grpc/grpc-js';
+import { TwinControlServiceService as methods, type SnapshotResponse } from '@twinmesh/contracts';
+import type { ChainHead } from '@twinmesh/events';
+import {
+  addressOf,
+  CHANNEL_OPTIONS,
+  fromRpcError,
+  metadataWith,
+  type Backbone,
+  type Holder,
+  type Locator,
+} from '@twinmesh/mesh';
+import { Undelivered } from '@twinmesh/platform';
+import { freezeSnapshot, NotHeld, type Activity, type TapeRef, type TwinControl } from '@twinmesh/twin';
+import type { Snapshot } from '@twinmesh/world';
+
+const PATIENCE_MS = 20_000;
+const OUTAGE_PATIENCE_MS = 1500;
+const DESTROY_WITHIN_MS = 2000;
+
+const clients = new WeakMap<Holder, Client>();
+
+function clientOf(holder: Holder): Client {
+  let client = clients.get(holder);
+  if (!client) {
+    const made = (client = new Client(
+      addressOf(holder.host, holder.grpcPort),
+      credentials.createInsecure(),
+      CHANNEL_OPTIONS,
+    ));
+    holder.lost.addEventListener('abort', () => setImmediate(() => made.close()));
+    clients.set(holder, client);
+  }
+  return client;
+}
+
+const refOf = ({ sandboxId, generation }: TapeRef): TapeRef => ({ sandboxId, generation });
+
+/** `TwinControl` on whichever replica holds the sandbox. Every method is safe to repeat, so it follows a takeover. */
+export class RemoteTwin implements TwinControl {
+  constructor(
+    private readonly twin: string,
+    private readonly backbone: Backbone,
+    private readonly locator: Locator,
+  ) {}
+
+  async create(tape: TapeRef): Promise<void> {
+    await this.ask(methods.create, { tape: refOf(tape) });
+  }
+
+  async reset(tape: TapeRef): Promise<void> {
+    await this.ask(methods.reset, { tape: refOf(tape) });
+  }
+
+  snapshot(tape: TapeRef): Promise<Snapshot> {
+    const { path, requestSerialize, responseDeserialize } = methods.snapshot;
+    return this.onHolder(tape, (holder) =>
+      this.cancellable(holder, (metadata, done) => {
+        const chunks: Uint8Array[] = [];
+        const deadline = Date.now() + PATIENCE_MS;
+        const stream: ClientReadableStream<SnapshotResponse> = clientOf(holder).makeServerStreamRequest(
+          path,
+          requestSerialize,
+          responseDeserialize,
+          { tape },
+          metadata,
+          { deadline },
+        );
+        stream
+          .on('data', ({ chunk }: SnapshotResponse) => chunks.push(chunk))
+          .on('error', (error) => done(error as ServiceError));
+        return stream.on('end', () => done(null, Buffer.concat(chunks)));
+      }).then((json) => JSON.parse(String(json)) as Snapshot),
+    );
+  }
+
+  async restore(tape: TapeRef, snapshot: Snapshot, requestId: string): Promise<void> {
+    const { hash, seed } = freezeSnapshot(snapshot);
+    await this.backbone.store.seeds.put(hash, seed);
+    await this.ask(methods.restore, { tape, snapshotHash: hash, requestId });
+  }
+
+  async advanceClock(tape: TapeRef, seconds: number, requestId: string): Promise<number> {
+    return (await this.ask(methods.advanceClock, { tape, seconds, requestId })).nowMs;
+  }
+
+  seal(tape: TapeRef): Promise<ChainHead> {
+    return this.ask(methods.seal, { tape });
+  }
+
+  describe(tape: TapeRef): Promise<Activity> {
+    return this.ask(methods.describe, { tape });
+  }
+
+  /** One attempt: a replica that misses it drops the sandbox by itself. */
+  async destroy(tape: TapeRef): Promise<void> {
+    const holder = await this.locator.holder(tape.sandboxId, this.twin);
+    this.locator.forget(tape.sandboxId, this.twin);
+    if (holder) await this.unary(holder, methods.destroy, { tape }, DESTROY_WITHIN_MS).catch(() => undefined);
+  }
+
+  private ask<Request extends { tape: TapeRef | undefined }, Response>(
+    method: MethodDefinition<Request, Response>,
+    request: Request & { tape: TapeRef },
+  ): Promise<Response> {
+    return this.onHolder(request.tape, (holder) => this.unary(holder, method, request, PATIENCE_MS));
+  }
+
+  private unary<Request, Response>(
+    holder: Holder,
+    method: MethodDefinition<Request, Response>,
+    request: Request,
+    withinMs: number,
+  ): Promise<Response> {
+    const { path, requestSerialize, responseDeserialize } = method;
+    const options = { deadline: Date.now() + withinMs };
+    return this.cancellable<Response>(holder, (metadata, done) =>
+      clientOf(holder).makeUnaryRequest(
+        path,
+        requestSerialize,
+        responseDeserialize,
+        request,
+        metadata,
+        options,
+        done,
+      ),
+    );
+  }
+
+  private async cancellable<T>(
+    holder: Holder,
+    begin: (
+      metadata: Metadata,
+      done: (error: ServiceError | null, value?: T) => void,
+    ) => Pick<ClientUnaryCall, 'cancel'>,
+  ): Promise<T> {
+    let cancel = (): void => undefined;
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        const call = begin(metadataWith(this.backbone.authorization), (error, value) =>
+          error ? reject(error) : resolve(value as T),
+        );
+        holder.lost.addEventListener('abort', (cancel = () => call.cancel()));
+      });
+    } catch (error) {
+      throw fromRpcError(error);
+    } finally {
+      holder.lost.removeEventListener('abort', cancel);
+    }
+  }
+
+  private async onHolder<T>(
+    { sandboxId, generation }: TapeRef,
+    attempt: (holder: Holder) => Promise<T>,
+  ): Promise<T> {
+    const started = performance.now();
+    for (;;) {
+      try {
+        return await attempt(await this.locator.locate(sandboxId, this.twin));
+      } catch (error) {
+        if (!(error instanceof NotHeld || error instanceof Undelivered)) throw error;
+        this.locator.forget(sandboxId, this.twin);
+        const sandbox = await this.backbone.store.sandboxes.get(sandboxId);
+        if (sandbox?.generation !== generation || sandbox.phase === 'finalized') throw new NotHeld();
+        const patience = error instanceof Undelivered && error.outage ? OUTAGE_PATIENCE_MS : PATIENCE_MS;
+        if (performance.now() - started > patience)
+          throw error instanceof Undelivered
+            ? error
+            : new Undelivered(`No ${this.twin} replica took the sandbox`, false);
+        await sleep(100);
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { forward, type Backbone, type Locator } from '@twinmesh/mesh';
+import { messageOf, Undelivered, type Dispatcher, type SandboxRecord } from '@twinmesh/platform';
+import type { Envelope, WireReply } from '@twinmesh/twin';
+import { LRUCache } from 'lru-cache';
+
+const MARK_ATTEMPTS = 300;
+
+function storeOutage(error: unknown): never {
+  throw error instanceof Undelivered
+    ? error
+    : new Undelivered(`The store is unreachable: ${messageOf(error)}`, false, true);
+}
+
+/** A stale entry in its caches is harmless: the twin refuses the call, and the gateway looks again. */
+export class MeshDispatcher implements Dispatcher {
+  private readonly sandboxes = new LRUCache<string, SandboxRecord>({ max: 200_000 });
+
+  constructor(
+    private readonly backbone: Backbone,
+    private readonly locator: Locator,
+  ) {}
+
+  async find(sandboxId: string, fresh: boolean): Promise<SandboxRecord | undefined> {
+    const cached = fresh ? undefined : this.sandboxes.get(sandboxId);
+    if (cached) return cached;
+    const sandbox = await this.backbone.store.sandboxes.get(sandboxId).catch(storeOutage);
+    this.sandboxes.set(sandboxId, sandbox);
+    return sandbox;
+  }
+
+  async send(twin: string, envelope: Envelope): Promise<WireReply> {
+    const holder = await this.locator.locate(envelope.sandboxId, twin).catch(storeOutage);
+    try {
+      return await forward(holder, envelope, this.backbone.authorization);
+    } catch (error) {
+      this.locator.forget(envelope.sandboxId, twin);
+      throw error;
+    }
+  }
+
+  /** Tries at once, and goes on in the background if MongoDB is part of the trouble. */
+  async disturb(sandboxId: string, disturbance: string): Promise<void> {
+    const mark = (): Promise<boolean> =>
+      this.backbone.store.sandboxes.update(sandboxId, {}, { disturbance }).then(
+        () => true,
+        () => false,
+      );
+    this.backbone.log.error({ sandbox: sandboxId }, disturbance);
+    if (await mark()) return;
+    void (async () => {
+      for (let attempt = 0; attempt < MARK_ATTEMPTS && !(await mark()); attempt++) await sleep(200);
+    })();
+  }
+
+  forget(sandboxId: string): void {
+    this.sandboxes.delete(sandboxId);
+  }
+}

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  bornOf,
+  decodeBatch,
+  repeat,
+  until,
+  type Backbone,
+  type Role,
+  type StreamedRecord,
+} from '@twinmesh/mesh';
+import type { JsMsg } from 'nats';
+import { Counter, Gauge } from 'prom-client';
+
+const MESSAGES_PER_FETCH = 500;
+/** One journalled write costs about the same for many events, and no reply waits for it. */
+const GATHER_MS = 50;
+const TRIM_EVERY_MS = 1000;
+const ORPHANS_EVERY_MS = 600_000;
+
+const stored = new Counter({ name: 'twinmesh_tape_events_total', help: 'Events written to MongoDB' });
+const repeated = new Counter({
+  name: 'twinmesh_tape_repeats_total',
+  help: 'Redelivered events that MongoDB already had',
+});
+const backlog = new Gauge({
+  name: 'twinmesh_tape_backlog_batches',
+  help: 'Batches on the stream that are not yet in MongoDB',
+});
+
+/** Moves events from the stream to MongoDB. A message is acknowledged only after its journalled write. */
+export class TapeConsumer implements Role {
+  private gathered: { message: JsMsg; records: StreamedRecord[] }[] = [];
+  private writing?: Promise<void>;
+  private stopping = false;
+  private fetching = false;
+
+  constructor(private readonly backbone: Backbone) {}
+
+  start(): void {
+    const { backbone } = this;
+    void repeat('consuming the tape stream', 20, backbone, () =>
+      this.stopping || !backbone.ready ? sleep(200) : this.fetch(),
+    );
+    void repeat('trimming the tape stream', TRIM_EVERY_MS, backbone, async () =>
+      backlog.set(await backbone.tapeStream.trim()),
+    );
+    void repeat('removing orphaned events', ORPHANS_EVERY_MS, backbone, () =>
+      backbone.store.tapes.removeOrphans(),
+    );
+  }
+
+  async drain(): Promise<void> {
+    this.stopping = true;
+    await until(() => !this.fetching, 10_000);
+  }
+
+  private async fetch(): Promise<void> {
+    const { tapeStream } = this.backbone;
+    this.fetching = true;
+    try {
+      const born = bornOf((await tapeStream.info()).stream);
+      for await (const message of await tapeStream.fetch(MESSAGES_PER_FETCH)) {
+        this.gathered.push({ message, records: decodeBatch(message.data, born, message.seq) });
+        this.writing ??= this.writeAll();
+      }
+      await this.writing;
+    } finally {
+      this.fetching = false;
+    }
+  }
+
+  private async writeAll(): Promise<void> {
+    await sleep(GATHER_MS);
+    while (this.gathered.length > 0) {
+      const taken = this.gathered.splice(0);
+      const records = taken.flatMap((entry) => entry.records);
+      try {
+        const fresh = await this.backbone.store.tapes.insert(records);
+        stored.inc(fresh);
+        repeated.inc(records.length - fresh);
+        for (const { message } of taken) message.ack();
+      } catch (err) {
+        this.backbone.log.warn({ err }, 'events were not stored, and stay on the stream');
+      }
+    }
+    this.writing = undefined;
+  }
+}

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import type { Metadata, ServerWritableStream } from '@grpc/grpc-js';
+import { Controller, Inject, Module } from '@nestjs/common';
+import { GrpcMethod } from '@nestjs/microservices';
+import { TapeServiceService, type ReadRequest, type ReadResponse } from '@twinmesh/contracts';
+import {
+  Backbone,
+  grpcServer,
+  inChunks,
+  readSettings,
+  requireCredential,
+  runService,
+  toRpcError,
+} from '@twinmesh/mesh';
+import { Observable } from 'rxjs';
+import { TapeConsumer } from './tape-consumer.js';
+
+@Controller()
+class TapeController {
+  constructor(@Inject(Backbone) private readonly backbone: Backbone) {}
+
+  @GrpcMethod('TapeService')
+  read(
+    { tape }: ReadRequest,
+    metadata: Metadata,
+    call: ServerWritableStream<ReadRequest, ReadResponse>,
+  ): Observable<ReadResponse> {
+    requireCredential(metadata, this.backbone.authorization);
+    return new Observable((subscriber) => {
+      const ended = new AbortController();
+      const pump = async (): Promise<void> => {
+        for await (const line of tape ? this.backbone.store.tapes.read(tape) : []) {
+          for (const chunk of inChunks(line)) subscriber.next(chunk);
+          // A slow reader must not make the service hold a whole tape.
+          if (call.writableNeedDrain) await once(call, 'drain', { signal: ended.signal });
+          if (subscriber.closed) return;
+        }
+      };
+      pump().then(
+        () => subscriber.complete(),
+        (error: unknown) => subscriber.error(toRpcError(error)),
+      );
+      return () => ended.abort();
+    });
+  }
+}
+
+@Module({ controllers: [TapeController] })
+class TapeModule {}
+
+export function runTapeService(): Promise<void> {
+  const settings = readSettings('tape');
+  const backbone = new Backbone('tape', settings);
+  return runService(backbone, {
+    role: new TapeConsumer(backbone),
+    module: { module: TapeModule },
+    grpc: grpcServer('TapeService', TapeServiceService, settings.TWINMESH_HOST, settings.TWINMESH_GRPC_PORT),
+  });
+}

@@ -1,0 +1,12 @@
+import { startMesh } from '../../scripts/local-mesh.mjs';
+
+export default async function startSharedMesh() {
+  // Two replicas of each twin, so that a second sandbox lands on another replica than the first.
+  const mesh = await startMesh({
+    replicas: 2,
+    counts: { grader: 1, tape: 1, control: 1 },
+    env: { TWINMESH_WEBHOOK_ALLOW: '127.0.0.1,localhost' },
+  });
+  globalThis.sharedMesh = mesh;
+  process.env.TWINMESH_TEST_MESH = JSON.stringify({ url: mesh.url, api_key: mesh.apiKey });
+}

@@ -1,0 +1,3 @@
+export default async function stopSharedMesh() {
+  await globalThis.sharedMesh?.stop();
+}
