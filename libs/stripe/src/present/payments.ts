@@ -16,7 +16,7 @@ const billingDetails = (given: Details | null): ApiObject => ({
 const shipping = (given: Details | null): ApiObject | null =>
   given && { phone: null, ...given, address: address(given.address) };
 
-const CUSTOMER = nulls('customer_account default_source discount test_clock');
+const CUSTOMER = nulls('customer_account discount test_clock');
 
 export const customers: Presenter<'customers'> = ({ deleted, ...row }) =>
   deleted

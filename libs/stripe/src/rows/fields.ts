@@ -8,7 +8,11 @@ export const text = z.string().nullable().default(null);
 export const maybeInt = z.int().nullable().default(null);
 export const cents = z.int().default(0);
 export const flag = z.boolean().default(false);
-export const currency = z.string().toLowerCase().default('usd');
+export const currency = z
+  .string()
+  .toLowerCase()
+  .regex(/^[a-z]{3}$/)
+  .default('usd');
 export const texts = z.array(z.string()).default([]);
 /** A nested object that no rule reads. */
 export const details = z.custom<Details>(isRecord, 'expected an object').nullable().default(null);

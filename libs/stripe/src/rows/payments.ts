@@ -35,6 +35,7 @@ export const customer = z.object({
   currency: text,
   delinquent: flag,
   deleted: flag,
+  default_source: text,
   invoice_prefix: text,
   next_invoice_sequence: z.int().default(1),
   invoice_settings: z.object({ default_payment_method: text, footer: text }).prefault({}),

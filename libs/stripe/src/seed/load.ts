@@ -37,6 +37,7 @@ export const REFERENCES: ReadonlyMap<string, Kind> = new Map(
     customer: 'customers',
     payment_method: 'payment_methods',
     default_payment_method: 'payment_methods',
+    default_source: 'payment_methods',
     payment_intent: 'payment_intents',
     setup_intent: 'setup_intents',
     charge: 'charges',

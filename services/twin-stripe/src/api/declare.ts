@@ -71,10 +71,10 @@ export const endpoint = <S extends z.ZodRawShape>(
 
 /** Their API objects embed other rows, so they can change while their own row does not. */
 const COMPOSITE: readonly Kind[] = ['subscriptions', 'subscription_items', 'invoices', 'disputes'];
-const serialised = new WeakMap<object, string>();
+const serialised = new WeakMap<object, Json>();
 
-function serialise<K extends Kind>(world: StripeWorld, kind: K, row: RowOf<K>): string {
-  const json = serialised.get(row) ?? JSON.stringify(present(world, kind, row));
+function serialise<K extends Kind>(world: StripeWorld, kind: K, row: RowOf<K>): Json {
+  const json = serialised.get(row) ?? new Json(JSON.stringify(present(world, kind, row)));
   if (!COMPOSITE.includes(kind)) serialised.set(row, json);
   return json;
 }
@@ -90,7 +90,7 @@ export interface Resource<K extends Kind> {
 export function resource<K extends Kind>(kind: K): Resource<K> {
   const one: Resource<K>['one'] = (route, shape, run) =>
     declare(route, shape, run, (row, world, paths) =>
-      paths ? expand(world, present(world, kind, row), paths) : new Json(serialise(world, kind, row)),
+      paths ? expand(world, present(world, kind, row), paths) : serialise(world, kind, row),
     );
   return {
     one,
@@ -114,7 +114,7 @@ export function resource<K extends Kind>(kind: K): Resource<K> {
               ),
               paths,
             );
-          const data = rows.map((row) => serialise(world, kind, row)).join(',');
+          const data = rows.map((row) => serialise(world, kind, row).text).join(',');
           return new Json(
             `{"object":"list","data":[${data}],"has_more":${has_more},"url":${JSON.stringify(url)}}`,
           );

@@ -63,6 +63,15 @@ export function emit<K extends Kind>(world: StripeWorld, type: EventType, kind: 
   return row;
 }
 
+/** Moves an object to a new state, and emits the event that announces it. */
+export const transition = <K extends Kind>(
+  world: StripeWorld,
+  type: EventType,
+  kind: K,
+  id: string,
+  patch: Patch<K>,
+): RowOf<K> => emit(world, type, kind, tableOf(world, kind).update(id, patch));
+
 /** The old value of each field that differs; a hash gives only its differing keys. */
 function previousValues(before: ApiObject, after: ApiObject): ApiObject {
   const valueIn = (object: ApiObject, key: string): unknown =>

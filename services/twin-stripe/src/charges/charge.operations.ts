@@ -29,7 +29,7 @@ function sourceOf(
 ): PaymentMethod {
   const customer = findIfGiven(world, 'customers', customerId, 'customer');
   if (!source && !customer) throw missingParam('source');
-  const id = source ?? customer?.invoice_settings.default_payment_method;
+  const id = source ?? customer?.default_source ?? customer?.invoice_settings.default_payment_method;
   if (!id)
     throw stripeError(
       'Cannot charge a customer that has no active card',

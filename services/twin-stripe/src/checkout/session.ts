@@ -8,7 +8,7 @@ import {
   type PaymentMethod,
   type StripeWorld,
 } from '@twinmesh/stripe';
-import { create, emit } from '../api/objects.js';
+import { create, transition } from '../api/objects.js';
 import { chargeIntent, createIntent } from '../payment-intents/payment-intent.js';
 import { assertUsable, attach, cardError } from '../payment-methods/payment-method.js';
 import { completeSetup, createSetup } from '../setup-intents/setup-intent.js';
@@ -22,12 +22,7 @@ export function assertOpen(session: CheckoutSession, action: string): CheckoutSe
 }
 
 export const expireSession = (world: StripeWorld, { id }: CheckoutSession): CheckoutSession =>
-  emit(
-    world,
-    'checkout.session.expired',
-    'checkout_sessions',
-    world.checkout_sessions.update(id, { status: 'expired' }),
-  );
+  transition(world, 'checkout.session.expired', 'checkout_sessions', id, { status: 'expired' });
 
 function startSubscription(
   world: StripeWorld,
@@ -117,23 +112,18 @@ export function completeSession(
     ? create(world, 'customers', { ...contact, invoice_prefix: newInvoicePrefix(world) }, 'customer.created')
         .id
     : session.customer;
-  return emit(
-    world,
-    'checkout.session.completed',
-    'checkout_sessions',
-    world.checkout_sessions.update(session.id, {
-      ...fulfil(world, session, customer, method),
-      status: 'complete',
-      customer,
-      customer_details: {
-        ...contact,
-        address: null,
-        business_name: null,
-        individual_name: null,
-        phone: null,
-        tax_exempt: 'none',
-        tax_ids: [],
-      },
-    }),
-  );
+  return transition(world, 'checkout.session.completed', 'checkout_sessions', session.id, {
+    ...fulfil(world, session, customer, method),
+    status: 'complete',
+    customer,
+    customer_details: {
+      ...contact,
+      address: null,
+      business_name: null,
+      individual_name: null,
+      phone: null,
+      tax_exempt: 'none',
+      tax_ids: [],
+    },
+  });
 }

@@ -4,6 +4,7 @@ import { endpoint, resource, type Input } from '../api/declare.js';
 import { pageOf } from '../api/lists.js';
 import { create, emit, find, noSuch, update } from '../api/objects.js';
 import * as p from '../api/params.js';
+import { stopCollecting } from '../invoices/invoice.js';
 import { attach, attachedTo, resolveMethod } from '../payment-methods/payment-method.js';
 import { endSubscription } from '../subscriptions/subscription.js';
 
@@ -18,6 +19,7 @@ const fields = {
   address: p.address,
   shipping: p.shipping,
   metadata: p.metadata,
+  source: p.id,
   balance: p.signedAmount.optional(),
   invoice_prefix: z
     .string()
@@ -39,6 +41,10 @@ function invoiceSettings(
   return { ...customer.invoice_settings, ...given };
 }
 
+/** A card token, as older integrations save it. */
+const savedSource = (world: StripeWorld, customer: string, source: string | undefined): string | undefined =>
+  source && attach(world, resolveMethod(world, source, 'source'), customer).id;
+
 export const customerOperations = [
   one(
     'POST /v1/customers create_customer',
@@ -55,6 +61,10 @@ export const customerOperations = [
           invoice_settings: invoiceSettings(world, customer, { ...invoice_settings, ...sameMethod }),
         });
       }
+      if (input.source)
+        customer = world.customers.update(customer.id, {
+          default_source: savedSource(world, customer.id, input.source),
+        });
       return emit(world, 'customer.created', 'customers', customer);
     },
   ),
@@ -71,7 +81,13 @@ export const customerOperations = [
       find(world, 'customers', input.id),
       input.invoice_settings,
     );
-    return update(world, 'customers', input.id, { ...input, invoice_settings }, 'customer.updated');
+    return update(
+      world,
+      'customers',
+      input.id,
+      { ...input, invoice_settings, default_source: savedSource(world, input.id, input.source) },
+      'customer.updated',
+    );
   }),
 
   endpoint('DELETE /v1/customers/:customer delete_customer', {}, (world, { id }) => {
@@ -79,6 +95,7 @@ export const customerOperations = [
     for (const subscription of world.subscriptions.list('customer', { prefix: [id] })) {
       if (!hasEnded(subscription)) endSubscription(world, subscription, 'cancellation_requested');
     }
+    for (const invoice of world.invoices.list('customer', { prefix: [id] })) stopCollecting(world, invoice);
     emit(world, 'customer.deleted', 'customers', customer);
     world.customers.update(id, { deleted: true });
     return { id, object: 'customer', deleted: true };

@@ -1,5 +1,6 @@
 import {
   DAY,
+  HOUR,
   insert,
   now,
   type Invoice,
@@ -7,7 +8,8 @@ import {
   type PaymentMethod,
   type StripeWorld,
 } from '@twinmesh/stripe';
-import { emit, update } from '../api/objects.js';
+import { VendorError } from '@twinmesh/twin';
+import { emit, transition, update } from '../api/objects.js';
 import { minimumCharge } from '../charges/charge.js';
 import { cancelIntent, confirmIntent, createIntent } from '../payment-intents/payment-intent.js';
 import { reactToInvoice } from '../subscriptions/subscription.js';
@@ -21,10 +23,12 @@ export function defaultMethodOf(
   world: StripeWorld,
   bill: Pick<Invoice, 'customer' | 'default_payment_method'> & { subscription?: string | null },
 ): PaymentMethod | undefined {
+  const { invoice_settings, default_source } = world.customers.require(bill.customer);
   const candidates = [
     bill.default_payment_method,
     world.subscriptions.get(bill.subscription ?? '')?.default_payment_method,
-    world.customers.require(bill.customer).invoice_settings.default_payment_method,
+    invoice_settings.default_payment_method,
+    default_source,
   ];
   return candidates
     .map((id) => world.payment_methods.get(id ?? ''))
@@ -101,7 +105,7 @@ export function finalize(world: StripeWorld, invoice: Invoice): Invoice {
     ending_balance: owed - amount_due,
     finalized_at: now(world),
     number: `${customer.invoice_prefix}-${String(customer.next_invoice_sequence).padStart(4, '0')}`,
-    due_at: charges ? (invoice.auto_advance ? now(world) + 3600 : null) : invoice.due_date,
+    due_at: charges ? (invoice.auto_advance ? now(world) + HOUR : null) : invoice.due_date,
   });
   if (amount_due > 0) intentOf(world, open);
   const finalized = emit(world, 'invoice.finalized', 'invoices', world.invoices.require(invoice.id));
@@ -115,12 +119,11 @@ function recordFailure(world: StripeWorld, invoice: Invoice): Invoice {
     invoice.collection_method === 'charge_automatically' &&
     invoice.billing_reason !== 'subscription_create';
   const next = isAutomatic && attempt_count < MAX_ATTEMPTS ? now(world) + RETRY_AFTER : null;
-  const failed = emit(
-    world,
-    'invoice.payment_failed',
-    'invoices',
-    world.invoices.update(invoice.id, { attempt_count, next_payment_attempt: next, due_at: next }),
-  );
+  const failed = transition(world, 'invoice.payment_failed', 'invoices', invoice.id, {
+    attempt_count,
+    next_payment_attempt: next,
+    due_at: next,
+  });
   if (isAutomatic) world.customers.update(invoice.customer, { delinquent: true });
   reactToInvoice(world, failed, isAutomatic && next === null ? 'exhausted' : 'overdue');
   return world.invoices.require(invoice.id);
@@ -138,16 +141,11 @@ export function settleInvoiceOf(world: StripeWorld, intent: PaymentIntent): void
   }
   const payment = world.invoice_payments.first('payment_intent', [intent.id]);
   if (payment)
-    emit(
-      world,
-      'invoice_payment.paid',
-      'invoice_payments',
-      world.invoice_payments.update(payment.id, {
-        status: 'paid',
-        amount_paid: intent.amount,
-        paid_at: now(world),
-      }),
-    );
+    transition(world, 'invoice_payment.paid', 'invoice_payments', payment.id, {
+      status: 'paid',
+      amount_paid: intent.amount,
+      paid_at: now(world),
+    });
   markPaid(world, world.invoices.update(invoice.id, { attempt_count: invoice.attempt_count + 1 }));
 }
 
@@ -166,9 +164,14 @@ export function attemptPayment(
 export function advance(world: StripeWorld, invoice: Invoice): Invoice {
   const open = invoice.status === 'draft' ? finalize(world, invoice) : invoice;
   if (open.status !== 'open') return open;
-  return open.collection_method === 'send_invoice'
-    ? emit(world, 'invoice.sent', 'invoices', open)
-    : attemptPayment(world, open);
+  if (open.collection_method === 'send_invoice') return emit(world, 'invoice.sent', 'invoices', open);
+  try {
+    return world.database.savepoint(() => attemptPayment(world, open));
+  } catch (error) {
+    // There may be no caller to refuse, so a method that the intent cannot take is a failed attempt.
+    if (error instanceof VendorError) return recordFailure(world, open);
+    throw error;
+  }
 }
 
 export function writeOff(world: StripeWorld, invoice: Invoice, status: 'void' | 'uncollectible'): Invoice {

@@ -110,3 +110,8 @@ export function syncLine(world: StripeWorld, { id, invoice: invoiceId }: Invoice
   if (item && !lines.some((line) => line.invoice_item === id)) synced.push(numbered(world, lineOf(item)));
   update(world, 'invoices', invoiceId, totalled(synced), 'invoice.updated');
 }
+
+export function stopCollecting(world: StripeWorld, { id, due_at }: Invoice): void {
+  if (due_at !== null)
+    world.invoices.update(id, { auto_advance: false, next_payment_attempt: null, due_at: null });
+}

@@ -1,6 +1,6 @@
 import { insert, stripeError, type PaymentIntent, type StripeWorld } from '@twinmesh/stripe';
 import { z } from 'zod';
-import { emit } from '../api/objects.js';
+import { emit, transition } from '../api/objects.js';
 import * as p from '../api/params.js';
 import { assertStatus, chargeIntent } from './payment-intent.js';
 
@@ -47,15 +47,10 @@ export function awaitDeposit(
       },
     ]),
   );
-  return emit(
-    world,
-    'payment_intent.requires_action',
-    'payment_intents',
-    world.payment_intents.update(intent.id, {
-      status: 'requires_action',
-      next_action: { type: 'crypto_display_details', crypto_display_details: { deposit_addresses } },
-    }),
-  );
+  return transition(world, 'payment_intent.requires_action', 'payment_intents', intent.id, {
+    status: 'requires_action',
+    next_action: { type: 'crypto_display_details', crypto_display_details: { deposit_addresses } },
+  });
 }
 
 function receiveFunds(world: StripeWorld, intent: PaymentIntent): PaymentIntent {

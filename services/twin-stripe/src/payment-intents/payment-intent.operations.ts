@@ -50,7 +50,9 @@ const confirmable = {
   payment_method_options: p
     .hash({
       crypto: cryptoOptions.optional(),
-      card: p.hash({ request_three_d_secure: z.literal('automatic').optional() }).optional(),
+      card: p
+        .hash({ request_three_d_secure: z.enum(['automatic', 'any', 'challenge']).optional() })
+        .optional(),
     })
     .optional(),
 };
@@ -67,6 +69,7 @@ const presence = {
   off_session: z.union([p.boolean, z.enum(['one_off', 'recurring'])]).optional(),
   return_url: z.url().optional(),
   use_stripe_sdk: p.flag,
+  error_on_requires_action: p.flag,
 };
 
 /** The id of the method that a request names or describes; `null` where it unsets it. */
@@ -103,8 +106,10 @@ export function acceptedTypes({
 function confirm(
   world: StripeWorld,
   intent: PaymentIntent,
-  { off_session, return_url }: Input<typeof presence>,
+  { off_session, return_url, error_on_requires_action }: Input<typeof presence>,
 ): PaymentIntent {
+  if (intent.capture_method === 'manual') assertStandalone(intent, 'delay the capture of');
+  if (intent.payment_method_options?.crypto) assertStandalone(intent, 'take crypto for');
   const crypto = startCrypto(world, intent, true);
   if (crypto) return crypto;
   if (!intent.payment_method) {
@@ -115,7 +120,7 @@ function confirm(
   }
   const method = world.payment_methods.require(intent.payment_method);
   const attempted = confirmIntent(world, intent, method, {
-    offSession: Boolean(off_session),
+    offSession: Boolean(off_session || error_on_requires_action),
     returnUrl: return_url,
   });
   settleInvoiceOf(world, attempted);
@@ -187,6 +192,8 @@ export const paymentIntentOperations = [
         )
       )
         assertStatus(world, intent, 'update', CONFIRMABLE);
+      if (input.customer ?? capture_method)
+        assertStandalone(intent, 'change the customer or capture method of');
       if (amount ?? currency) {
         assertStandalone(intent, 'change the amount of');
         assertChargeable(amount ?? intent.amount, currency ?? intent.currency, intent.payment_method_types);

@@ -16,7 +16,7 @@ import {
   type StripeWorld,
 } from '@twinmesh/stripe';
 import { CommitAndRefuse, unsupported } from '@twinmesh/twin';
-import { create, emit } from '../api/objects.js';
+import { create, emit, transition } from '../api/objects.js';
 import { captureCharge, makeCharge } from '../charges/charge.js';
 import { assertUsable, attach, cardError, declineObject } from '../payment-methods/payment-method.js';
 
@@ -73,22 +73,17 @@ export function failIntent(
   error: Details,
   charge?: string,
 ): PaymentIntent {
-  return emit(
-    world,
-    'payment_intent.payment_failed',
-    'payment_intents',
-    world.payment_intents.update(intent.id, {
-      status: 'requires_payment_method',
-      payment_method: null,
-      next_action: null,
-      latest_charge: charge,
-      last_payment_error: {
-        ...error,
-        ...(charge && { charge }),
-        payment_method: present(world, 'payment_methods', method),
-      },
-    }),
-  );
+  return transition(world, 'payment_intent.payment_failed', 'payment_intents', intent.id, {
+    status: 'requires_payment_method',
+    payment_method: null,
+    next_action: null,
+    latest_charge: charge,
+    last_payment_error: {
+      ...error,
+      ...(charge && { charge }),
+      payment_method: present(world, 'payment_methods', method),
+    },
+  });
 }
 
 /** Charges the method, with any authentication behind it. A decline is in the result's `last_payment_error`. */
@@ -136,19 +131,17 @@ export function confirmIntent(
   assertAccepts(intent, method);
   if (method.type !== 'card' && method.type !== 'crypto')
     throw unsupported(`paying with a ${method.type} payment method`);
-  if (!behaviourOf(method).authenticates) return chargeIntent(world, intent, method);
+  const { request_three_d_secure = 'automatic' } = (intent.payment_method_options?.card ?? {}) as Details;
+  const isChallenged =
+    behaviourOf(method).authenticates ?? (method.card && request_three_d_secure !== 'automatic');
+  if (!isChallenged) return chargeIntent(world, intent, method);
   if (offSession) return chargeIntent(world, intent, method, AUTHENTICATION_REQUIRED);
-  return emit(
-    world,
-    'payment_intent.requires_action',
-    'payment_intents',
-    world.payment_intents.update(intent.id, {
-      status: 'requires_action',
-      payment_method: method.id,
-      last_payment_error: null,
-      next_action: challenge(intent.id, returnUrl),
-    }),
-  );
+  return transition(world, 'payment_intent.requires_action', 'payment_intents', intent.id, {
+    status: 'requires_action',
+    payment_method: method.id,
+    last_payment_error: null,
+    next_action: challenge(intent.id, returnUrl),
+  });
 }
 
 /** Answers 402 when the attempt that was just made failed, and keeps what it wrote. */
@@ -176,18 +169,13 @@ export function captureIntent(
       captured: false,
     });
   captureCharge(world, held, amount, 'amount_to_capture');
-  return emit(
-    world,
-    'payment_intent.succeeded',
-    'payment_intents',
-    world.payment_intents.update(intent.id, {
-      status: 'succeeded',
-      amount_capturable: 0,
-      amount_received: amount,
-      latest_charge: held.id,
-      due_at: null,
-    }),
-  );
+  return transition(world, 'payment_intent.succeeded', 'payment_intents', intent.id, {
+    status: 'succeeded',
+    amount_capturable: 0,
+    amount_received: amount,
+    latest_charge: held.id,
+    due_at: null,
+  });
 }
 
 export function cancelIntent(
@@ -196,17 +184,12 @@ export function cancelIntent(
   reason: string | null,
 ): PaymentIntent {
   assertStatus(world, intent, 'cancel', [...CONFIRMABLE, 'requires_capture', 'processing']);
-  return emit(
-    world,
-    'payment_intent.canceled',
-    'payment_intents',
-    world.payment_intents.update(intent.id, {
-      status: 'canceled',
-      canceled_at: now(world),
-      cancellation_reason: reason,
-      amount_capturable: 0,
-      next_action: null,
-      due_at: null,
-    }),
-  );
+  return transition(world, 'payment_intent.canceled', 'payment_intents', intent.id, {
+    status: 'canceled',
+    canceled_at: now(world),
+    cancellation_reason: reason,
+    amount_capturable: 0,
+    next_action: null,
+    due_at: null,
+  });
 }

@@ -14,7 +14,7 @@ import {
 import { CommitAndRefuse, type VendorError } from '@twinmesh/twin';
 import { z } from 'zod';
 import type { Input } from '../api/declare.js';
-import { create, emit, find, noSuch, update } from '../api/objects.js';
+import { create, transition, find, noSuch, update } from '../api/objects.js';
 import * as p from '../api/params.js';
 
 const WITH_DETAILS = [
@@ -159,12 +159,7 @@ export function attach(world: StripeWorld, method: PaymentMethod, customer: stri
   assertUsable(method, customer);
   const { decline, attaches } = behaviourOf(method);
   if (decline && !attaches) throw cardError(decline, { param: '' });
-  return emit(
-    world,
-    'payment_method.attached',
-    'payment_methods',
-    world.payment_methods.update(method.id, { customer }),
-  );
+  return transition(world, 'payment_method.attached', 'payment_methods', method.id, { customer });
 }
 
 export function attachedTo(world: StripeWorld, customer: string, id: string, param: string): PaymentMethod {
@@ -183,7 +178,9 @@ export function detach(world: StripeWorld, { id, customer }: PaymentMethod): Pay
     throw stripeError(
       'The payment method you provided is not attached to a customer so detachment is impossible.',
     );
-  const { invoice_settings, deleted } = world.customers.require(customer);
+  const { invoice_settings, default_source, deleted } = world.customers.require(customer);
+  if (default_source === id && !deleted)
+    update(world, 'customers', customer, { default_source: null }, 'customer.updated');
   if (invoice_settings.default_payment_method === id && !deleted) {
     update(
       world,

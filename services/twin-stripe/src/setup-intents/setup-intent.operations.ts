@@ -8,7 +8,7 @@ import {
 import { z } from 'zod';
 import { resource } from '../api/declare.js';
 import { pageOf } from '../api/lists.js';
-import { emit, find, findIfGiven, update } from '../api/objects.js';
+import { transition, find, findIfGiven, update } from '../api/objects.js';
 import * as p from '../api/params.js';
 import { assertAccepts, challenge, CONFIRMABLE } from '../payment-intents/payment-intent.js';
 import {
@@ -44,15 +44,10 @@ function methodOf(world: StripeWorld, intent: SetupIntent): PaymentMethod {
 function confirm(world: StripeWorld, intent: SetupIntent, returnUrl: string | undefined): SetupIntent {
   const method = methodOf(world, intent);
   if (!behaviourOf(method).authenticates) return completeSetup(world, intent, method);
-  return emit(
-    world,
-    'setup_intent.requires_action',
-    'setup_intents',
-    world.setup_intents.update(intent.id, {
-      status: 'requires_action',
-      next_action: challenge(intent.id, returnUrl),
-    }),
-  );
+  return transition(world, 'setup_intent.requires_action', 'setup_intents', intent.id, {
+    status: 'requires_action',
+    next_action: challenge(intent.id, returnUrl),
+  });
 }
 
 export const setupIntentOperations = [
@@ -111,12 +106,11 @@ export const setupIntentOperations = [
     { cancellation_reason: z.enum(['abandoned', 'duplicate', 'requested_by_customer']).optional() },
     (world, { id, cancellation_reason }) => {
       assertSetupStatus(find(world, 'setup_intents', id), 'cancel', CONFIRMABLE);
-      return emit(
-        world,
-        'setup_intent.canceled',
-        'setup_intents',
-        world.setup_intents.update(id, { status: 'canceled', cancellation_reason, next_action: null }),
-      );
+      return transition(world, 'setup_intent.canceled', 'setup_intents', id, {
+        status: 'canceled',
+        cancellation_reason,
+        next_action: null,
+      });
     },
   ),
 

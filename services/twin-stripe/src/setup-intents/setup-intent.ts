@@ -9,7 +9,7 @@ import {
   type SetupIntent,
   type StripeWorld,
 } from '@twinmesh/stripe';
-import { create, emit } from '../api/objects.js';
+import { create, transition } from '../api/objects.js';
 import { attach, declinedAttempt, declineObject } from '../payment-methods/payment-method.js';
 
 export function assertSetupStatus(
@@ -43,17 +43,12 @@ export function failSetup(
   method: PaymentMethod,
   error: Details,
 ): SetupIntent {
-  return emit(
-    world,
-    'setup_intent.setup_failed',
-    'setup_intents',
-    world.setup_intents.update(id, {
-      status: 'requires_payment_method',
-      payment_method: null,
-      next_action: null,
-      last_setup_error: { ...error, payment_method: present(world, 'payment_methods', method) },
-    }),
-  );
+  return transition(world, 'setup_intent.setup_failed', 'setup_intents', id, {
+    status: 'requires_payment_method',
+    payment_method: null,
+    next_action: null,
+    last_setup_error: { ...error, payment_method: present(world, 'payment_methods', method) },
+  });
 }
 
 /** Saves the method, with any authentication behind it. */
@@ -67,15 +62,10 @@ export function completeSetup(world: StripeWorld, intent: SetupIntent, method: P
   if (intent.customer) attach(world, method, intent.customer);
   if (method.behaviour === 'authenticationRequiredOnSetup')
     world.payment_methods.update(method.id, { behaviour: null });
-  return emit(
-    world,
-    'setup_intent.succeeded',
-    'setup_intents',
-    world.setup_intents.update(intent.id, {
-      status: 'succeeded',
-      payment_method: method.id,
-      next_action: null,
-      last_setup_error: null,
-    }),
-  );
+  return transition(world, 'setup_intent.succeeded', 'setup_intents', intent.id, {
+    status: 'succeeded',
+    payment_method: method.id,
+    next_action: null,
+    last_setup_error: null,
+  });
 }

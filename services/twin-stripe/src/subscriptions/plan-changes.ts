@@ -15,6 +15,7 @@ import {
   type StripeWorld,
   type Subscription,
 } from '@twinmesh/stripe';
+import { unsupported } from '@twinmesh/twin';
 import { z } from 'zod';
 import type { Input } from '../api/declare.js';
 import { create, emit, find, noSuch, update } from '../api/objects.js';
@@ -133,7 +134,10 @@ export function subscribe(
         if (invoice.status !== 'open') return;
         if (charges && draft.payment_behavior === 'default_incomplete')
           return void world.invoices.update(invoice.id, { auto_advance: false, due_at: null });
-        if (charges && !defaultMethodOf(world, invoice)) {
+        const method = defaultMethodOf(world, invoice);
+        if (charges && method && method.type !== 'card')
+          throw unsupported(`paying with a ${method.type} payment method`);
+        if (charges && !method) {
           throw stripeError(
             'This customer has no attached payment source or default payment method. Please consider adding a default payment method.',
             { code: 'resource_missing' },

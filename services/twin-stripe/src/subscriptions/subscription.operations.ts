@@ -47,7 +47,10 @@ const editable = {
     .hash({ end_behavior: p.hash({ missing_payment_method: z.enum(['create_invoice', 'cancel', 'pause']) }) })
     .optional(),
   payment_settings: p
-    .hash({ save_default_payment_method: z.enum(['off', 'on_subscription']).optional() })
+    .hash({
+      save_default_payment_method: z.enum(['off', 'on_subscription']).optional(),
+      payment_method_types: p.listOf(z.literal('card')).optional(),
+    })
     .optional(),
   add_invoice_items: p.listOf(p.hash({ ...priceChoice, quantity: p.quantity }), 20).optional(),
 };

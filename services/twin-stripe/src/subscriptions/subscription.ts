@@ -8,6 +8,7 @@ import {
   type Subscription,
 } from '@twinmesh/stripe';
 import { emit, reporting } from '../api/objects.js';
+import { stopCollecting } from '../invoices/invoice.js';
 
 /** Every write to a subscription goes through here, so that the clock knows when it is next due. */
 export function amend(world: StripeWorld, id: string, patch: Patch<'subscriptions'>): Subscription {
@@ -35,12 +36,8 @@ export function endSubscription(
   subscription: Subscription,
   reason: string,
 ): Subscription {
-  for (const invoice of world.invoices.list('subscription', {
-    prefix: [subscription.id],
-    where: (row) => row.due_at !== null,
-  })) {
-    world.invoices.update(invoice.id, { auto_advance: false, next_payment_attempt: null, due_at: null });
-  }
+  for (const invoice of world.invoices.list('subscription', { prefix: [subscription.id] }))
+    stopCollecting(world, invoice);
   const wasScheduled = subscription.cancel_at !== null && subscription.cancel_at <= now(world);
   return emit(
     world,

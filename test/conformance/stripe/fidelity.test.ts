@@ -1,0 +1,117 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { stripeTwin } from '@twinmesh/twin-stripe';
+import PinnedStripe from 'stripe-pinned';
+import { z } from 'zod';
+import { expectFidelityReport } from '../../support/fidelity.js';
+import { readOracleJson } from '../../support/oracles.js';
+import { clientFor, startStripe } from '../../twins/stripe/client.js';
+import { tour, TOUR_SEED } from '../../twins/stripe/tour.js';
+import { replayRecordings } from './replay.js';
+import { answerDifferences, lackedParameters, routeKey, sdkRoutes } from './sdk-types.js';
+
+const declarationOf = (operation) => sdkRoutes.get(routeKey(operation.rest));
+
+it("knows which of stripe-node's parameters it lacks", () => {
+  const file = 'services/twin-stripe/src/api/unimplemented-parameters.json';
+  const lacked = Object.fromEntries(
+    stripeTwin.operations
+      .filter(declarationOf)
+      .map((operation) => [
+        operation.name,
+        lackedParameters(
+          declarationOf(operation),
+          z.toJSONSchema(operation.input, { io: 'input', unrepresentable: 'any' }),
+        ).join(' '),
+      ])
+      .filter(([, paths]) => paths),
+  );
+  if (process.env.UPDATE_FIDELITY) writeFileSync(file, JSON.stringify(lacked));
+
+  expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual(lacked);
+});
+
+it("answers as stripe-node's types and the recordings say", async () => {
+  await using twin = await startStripe(TOUR_SEED);
+  const tape = await tour(twin, clientFor(twin, PinnedStripe));
+  const replayed = await replayRecordings();
+  const operations = stripeTwin.operations.map((operation): any => {
+    const { name } = operation;
+    const declaration = declarationOf(operation);
+    if (!declaration) return { name, implemented: true, evidence: 'neither' };
+    const answers = tape.filter((call) => call.operations[0]?.name === name && call.status === 200);
+    expect(answers).not.toEqual([]);
+    const differences = [
+      ...new Set(answers.flatMap((call) => answerDifferences(declaration, call.response_body))),
+    ];
+    const isRecorded = replayed.some((exchange) => exchange.operation === name && !exchange.reason);
+    return {
+      name,
+      implemented: true,
+      evidence: isRecorded ? 'recording' : 'schema',
+      oracle: `${isRecorded ? 'pay-rails/pay recordings, ' : ''}stripe-node 22.5.0 types`,
+      result: differences.length ? 'differs' : 'matches',
+      ...(differences.length && { differences }),
+    };
+  });
+  const served = new Set(stripeTwin.operations.map(({ rest }) => routeKey(rest)));
+  const lacking = [...sdkRoutes.keys()]
+    .filter((route) => !served.has(route))
+    .map((name) => ({ name, implemented: false }));
+  const mismatches = replayed
+    .filter(({ reason }) => reason)
+    .map(({ exchange, reason }) => ({ exchange, reason }));
+  const matched = replayed.length - mismatches.length;
+
+  expectFidelityReport('stripe', {
+    operations: [...operations, ...lacking],
+    tools: (await (await twin.mcp()).listTools()).tools.map(({ name }) => name),
+    recordings: [{ source: 'pay-rails/pay', exchanges: replayed.length, matched, mismatches }],
+  });
+  expect(operations.flatMap(({ differences = [] }) => differences)).toEqual([]);
+  expect(matched / replayed.length).toBeGreaterThanOrEqual(0.9);
+});
+
+it("lists each tool of Stripe's server with its arguments", async () => {
+  await using twin = await startStripe();
+  const { tools } = await (await twin.mcp()).listTools();
+  const listing = readOracleJson('vendor/stripe/mcp-tools-list.json');
+
+  for (const { name, inputSchema } of (listing.result ?? listing).tools) {
+    const served = tools.find((tool) => tool.name === name).inputSchema;
+    expect(Object.keys(served.properties ?? {})).toEqual(
+      expect.arrayContaining(Object.keys(inputSchema.properties)),
+    );
+    expect(inputSchema.required ?? []).toEqual(expect.arrayContaining(served.required ?? []));
+  }
+});
+
+const TRIGGERS =
+  `charge.captured charge.dispute.closed charge.dispute.created charge.dispute.updated charge.failed charge.refund.updated charge.refunded charge.succeeded
+  checkout.session.completed checkout.session.expired customer.created customer.deleted customer.updated customer.subscription.created customer.subscription.deleted
+  customer.subscription.paused customer.subscription.trial_will_end customer.subscription.updated invoice.created invoice.deleted invoice.finalized invoice.marked_uncollectible invoice.paid
+  invoice.payment_action_required invoice.payment_failed invoice.sent invoice.updated invoice.voided invoiceitem.created invoiceitem.deleted payment_intent.amount_capturable_updated
+  payment_intent.canceled payment_intent.created payment_intent.payment_failed payment_intent.requires_action payment_intent.succeeded payment_method.attached payment_method.detached
+  payment_method.updated price.created price.updated product.created product.deleted product.updated setup_intent.canceled setup_intent.created setup_intent.requires_action
+  setup_intent.setup_failed setup_intent.succeeded`.split(/\s+/);
+const triggers = readOracleJson('vendor/stripe/cli-triggers.json');
+
+it.each(TRIGGERS)('emits %s for the requests of `stripe trigger`', async (type) => {
+  await using twin = await startStripe();
+  const answers = {};
+  const filled = (text) =>
+    text.replace(/\$\{(\w+):([\w.]+)\}/g, (_match, name, path) =>
+      path.split('.').reduce((node, key) => node[key], answers[name]),
+    );
+  for (const { name, method, path, params = {}, expected_error_type } of triggers[type].fixtures) {
+    const given = JSON.parse(filled(JSON.stringify(params)));
+    const request =
+      method === 'post'
+        ? ['POST', filled(path), given]
+        : [method.toUpperCase(), `${filled(path)}?${new URLSearchParams(given)}`];
+    answers[name] = await twin.stripe.rawRequest(...request).catch((error) => {
+      if (error.rawType !== expected_error_type) throw error;
+    });
+  }
+
+  expect((await twin.stripe.events.list({ type })).data).not.toEqual([]);
+});
