@@ -14,7 +14,7 @@ const AGENTS = [
   {
     version: 'fixed',
     expected: 'pass',
-    story: "2. The fixed agent, which reads the repository's labels and CODEOWNERS",
+    story: "2. The fixed agent, which reads the repository's labels and its list of owners",
   },
 ];
 

@@ -23,8 +23,8 @@ async function guess(): Promise<Routing> {
 
 async function lookUp(report: string): Promise<Routing> {
   const labels = await github<{ name: string; description: string }[]>('/labels');
-  const { content } = await github<{ content: string }>('/contents/.github/CODEOWNERS');
-  const rules = Buffer.from(content, 'base64').toString().trim().split('\n');
+  const owners = await github<{ body: string }>('/issues/2');
+  const rules = owners.body.split('\n');
   const rule = rules.map((line) => line.split(/\s+@/)).findLast(([path = '']) => report.includes(path));
   return { label: labels.find(({ description }) => description.includes('broken'))?.name, owner: rule?.[1] };
 }

@@ -1,0 +1,65 @@
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+
+const TEN_MINUTES = 600_000;
+const root = mkdtempSync(join(tmpdir(), 'twinmesh-package-'));
+afterAll(() => rmSync(root, { recursive: true, force: true }));
+
+// Without the variables that `npm run` adds, which point at this checkout.
+const OF_THIS_CHECKOUT =
+  /^(npm_(package|lifecycle|command|config_(local_prefix|global_prefix|prefix))|INIT_CWD|GIT_|TWINMESH_)/;
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OF_THIS_CHECKOUT.test(name)));
+const sh = async (cwd, program, ...args) => (await promisify(execFile)(program, args, { cwd, env })).stdout;
+
+async function tarball() {
+  await sh('.', 'npm', 'pack', '--silent', '--pack-destination', root);
+  return join(root, `twinmesh-${JSON.parse(readFileSync('package.json', 'utf8')).version}.tgz`);
+}
+
+/** The working tree as a repository of its own, so that uncommitted changes are tested too. */
+async function gitUrl() {
+  const repository = join(root, 'repository');
+  const files = await sh('.', 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const file of files.split('\0').filter(existsSync)) cpSync(file, join(repository, file));
+  const git = (...args) =>
+    sh(repository, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args);
+  await git('init', '--quiet');
+  await git('add', '--all');
+  await git('commit', '--quiet', '--no-gpg-sign', '--message', 'Snapshot');
+  return `git+${pathToFileURL(repository)}`;
+}
+
+const sources = { 'a tarball': tarball(), 'a git URL': gitUrl() };
+
+describe.each(Object.keys(sources))('installed from %s', (source) => {
+  it.concurrent.each(['locally', 'globally'])(
+    '%s, the bin runs the demo',
+    async (where) => {
+      const folder = mkdtempSync(join(root, 'user-'));
+      writeFileSync(join(folder, 'package.json'), '{"private": true}');
+      const global = where === 'globally';
+      if (global) mkdirSync(join(folder, 'lib'));
+      const flags = global ? ['--global', '--prefix', folder] : [];
+      await sh(
+        folder,
+        'npm',
+        'install',
+        '--no-audit',
+        '--no-fund',
+        '--prefer-offline',
+        ...flags,
+        await sources[source],
+      );
+
+      const bin = join(folder, global ? 'bin' : 'node_modules/.bin', 'twinmesh');
+      expect(await sh(folder, bin, 'demo')).toMatch(/^FAIL [^]*^PASS /m);
+      const installed = join(folder, global ? 'lib' : '', 'node_modules/twinmesh');
+      expect(readFileSync(join(installed, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toContain('@nestjs/core');
+    },
+    TEN_MINUTES,
+  );
+});
