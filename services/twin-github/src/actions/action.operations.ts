@@ -1,0 +1,345 @@
+import {
+  addJob,
+  addWorkflowRun,
+  combine,
+  conclusionOutcome,
+  found,
+  now,
+  refusal,
+  reportCheckRun,
+  sameName,
+  type Job,
+  type Workflow,
+  type WorkflowRun,
+} from '@twinmesh/github';
+import { Reply } from '@twinmesh/twin';
+import { z } from 'zod';
+import { each, int, repoOperation, rowId, within, type View } from '../api/declare.js';
+import { pageOf, pageOfIndex, paging } from '../api/paging.js';
+import { inDateRange } from '../search/query.js';
+import { presentJob, presentRun, presentWorkflow } from './action.presenter.js';
+
+const [WORKFLOW, RUN, JOB] = [
+  '/actions/workflows/:workflow_id',
+  '/actions/runs/:run_id',
+  '/actions/jobs/:job_id',
+];
+const onWorkflow = { workflow_id: z.coerce.string() };
+const onRun = { run_id: rowId };
+const onJob = { job_id: rowId };
+const text = z.string().optional();
+const runFilter = {
+  actor: text,
+  branch: text,
+  event: text,
+  status: text,
+  created: text,
+  head_sha: text,
+  ...paging,
+};
+const write = { needs: 'write' } as const;
+const nothing = (): object => ({});
+
+/** By id, or by the name of its file. */
+const requireWorkflow = ({ world, repo }: View, { workflow_id: id }: { workflow_id: string }): Workflow =>
+  found(
+    world.workflows
+      .list('byRepo', { prefix: [repo.id] })
+      .find((workflow) => workflow.id === id || `/${workflow.path}`.endsWith(`/${id}`)),
+  );
+const requireRun = (view: View, input: { run_id: string }): WorkflowRun =>
+  within(view, view.world.workflow_runs.get(input.run_id));
+const requireJob = (view: View, input: { job_id: string }): Job =>
+  within(view, view.world.jobs.get(input.job_id));
+const jobsOf = ({ world }: View, run: WorkflowRun, ...attempt: number[]): Job[] =>
+  world.jobs.list('byRun', { prefix: [run.id, ...attempt] });
+const hasFailed = ({ world }: View, job: Job): boolean =>
+  conclusionOutcome(world.check_runs.require(job.id).conclusion) === 'failure';
+
+function runsAnswer(view: View, input: z.output<z.ZodObject<typeof runFilter>>, workflow?: Workflow): object {
+  const { actor, branch, event, status, created, head_sha } = input;
+  const createdFits = created ? inDateRange(created) : undefined;
+  const fits = (run: WorkflowRun): boolean =>
+    sameName(run.actor, actor ?? run.actor) &&
+    run.branch === (branch ?? run.branch) &&
+    run.event === (event ?? run.event) &&
+    run.sha === (head_sha ?? run.sha) &&
+    (!status || run.status === status || run.conclusion === status) &&
+    (createdFits?.(run.createdAt) ?? true);
+  const table = view.world.workflow_runs;
+  const [index, prefix] = [workflow ? 'byWorkflow' : 'byRepo', [workflow?.id ?? view.repo.id]] as const;
+  const filtered =
+    (actor ?? branch ?? event ?? status ?? created ?? head_sha)
+      ? table.list(index, { prefix, reverse: true, where: fits })
+      : undefined;
+  const runs = filtered
+    ? pageOf(view, input, filtered)
+    : pageOfIndex(view, input, table, index, { prefix, reverse: true });
+  return {
+    total_count: filtered?.length ?? table.count(index, prefix),
+    workflow_runs: each(presentRun)(view, runs),
+  };
+}
+
+const presentJobs = (view: View, jobs: Job[], input: { page: number; per_page: number }): object => ({
+  total_count: jobs.length,
+  jobs: each(presentJob)(view, pageOf(view, input, jobs)),
+});
+
+/** Nothing executes: a job ends at once, as its seed says it does when run again, or else as it did before. */
+function rerun(view: View, previous: WorkflowRun, chosen: (job: Job) => boolean): void {
+  const { world } = view;
+  if (previous.status !== 'completed') throw refusal(403, 'This workflow is already running');
+  const run = world.workflow_runs.update(previous.id, {
+    attempt: previous.attempt + 1,
+    updatedAt: now(world),
+  });
+  const outcomes = jobsOf(view, previous, previous.attempt).map((job) => {
+    const before = world.check_runs.require(job.id);
+    const again = chosen(job) ? job.rerun : null;
+    const conclusion = again?.conclusion ?? before.conclusion ?? 'cancelled';
+    const steps = job.steps.map((step) =>
+      again && step.conclusion !== 'success' ? { ...step, conclusion } : step,
+    );
+    addJob(
+      view,
+      run,
+      { name: before.name, conclusion },
+      { steps, log: again?.log ?? job.log, rerun: job.rerun },
+    );
+    return conclusionOutcome(conclusion);
+  });
+  if (outcomes.length > 0)
+    world.workflow_runs.update(run.id, {
+      conclusion: combine(outcomes) === 'failure' ? 'failure' : 'success',
+    });
+}
+
+const setWorkflowState =
+  (state: Workflow['state']) =>
+  (view: View, input: { workflow_id: string }): Workflow =>
+    view.world.workflows.update(requireWorkflow(view, input).id, { state, updatedAt: now(view.world) });
+
+export const actions = {
+  listWorkflows: repoOperation({
+    name: 'actions/list-repo-workflows',
+    rest: 'GET /actions/workflows',
+    input: paging,
+    run: ({ world, repo }) => world.workflows.list('byRepo', { prefix: [repo.id] }),
+    present: (view, workflows, input) => ({
+      total_count: workflows.length,
+      workflows: each(presentWorkflow)(view, pageOf(view, input, workflows)),
+    }),
+  }),
+  getWorkflow: repoOperation({
+    name: 'actions/get-workflow',
+    rest: `GET ${WORKFLOW}`,
+    input: onWorkflow,
+    run: requireWorkflow,
+    present: presentWorkflow,
+  }),
+  enable: repoOperation({
+    name: 'actions/enable-workflow',
+    rest: `PUT ${WORKFLOW}/enable`,
+    ...write,
+    input: onWorkflow,
+    run: setWorkflowState('active'),
+  }),
+  disable: repoOperation({
+    name: 'actions/disable-workflow',
+    rest: `PUT ${WORKFLOW}/disable`,
+    ...write,
+    input: onWorkflow,
+    run: setWorkflowState('disabled_manually'),
+  }),
+  dispatch: repoOperation({
+    name: 'actions/create-workflow-dispatch',
+    aliases: ['run_workflow'],
+    rest: `POST ${WORKFLOW}/dispatches`,
+    ...write,
+    lacks: ['return_run_details'],
+    input: { ...onWorkflow, ref: z.string(), inputs: z.record(z.string(), z.unknown()).default({}) },
+    run(view, { ref, inputs, ...input }) {
+      const [workflow, commit] = [requireWorkflow(view, input), view.git.resolve(ref)];
+      if (workflow.state !== 'active')
+        throw refusal(422, "Cannot trigger a 'workflow_dispatch' on a disabled workflow");
+      if (!commit) throw refusal(422, `No ref found for: ${ref}`);
+      addWorkflowRun(view, workflow, {
+        event: 'workflow_dispatch',
+        branch: ref.replace(/^refs\/\w+\//, ''),
+        sha: commit.sha,
+        status: 'queued',
+        conclusion: null,
+        inputs,
+      });
+    },
+  }),
+  listRuns: repoOperation({
+    name: 'actions/list-workflow-runs-for-repo',
+    rest: 'GET /actions/runs',
+    input: runFilter,
+    lacks: ['check_suite_id'],
+    run: () => undefined,
+    present: (view, workflow, input) => runsAnswer(view, input, workflow),
+  }),
+  listWorkflowRuns: repoOperation({
+    name: 'actions/list-workflow-runs',
+    rest: `GET ${WORKFLOW}/runs`,
+    input: { ...onWorkflow, ...runFilter },
+    lacks: ['check_suite_id'],
+    run: requireWorkflow,
+    present: (view, workflow, input) => runsAnswer(view, input, workflow),
+  }),
+  getRun: repoOperation({
+    name: 'actions/get-workflow-run',
+    rest: `GET ${RUN}`,
+    input: onRun,
+    run: requireRun,
+    present: presentRun,
+  }),
+  deleteRun: repoOperation({
+    name: 'actions/delete-workflow-run',
+    rest: `DELETE ${RUN}`,
+    ...write,
+    input: onRun,
+    run(view, input) {
+      const run = requireRun(view, input);
+      for (const { id } of jobsOf(view, run))
+        for (const table of [view.world.jobs, view.world.check_runs]) table.remove(id);
+      view.world.workflow_runs.remove(run.id);
+    },
+  }),
+  cancel: repoOperation({
+    name: 'actions/cancel-workflow-run',
+    aliases: ['cancel_workflow_run'],
+    rest: `POST ${RUN}/cancel`,
+    status: 202,
+    ...write,
+    input: onRun,
+    run(view, input) {
+      const { world } = view;
+      const run = requireRun(view, input);
+      if (run.status === 'completed') throw refusal(409, 'Cannot cancel a workflow run that is completed.');
+      const unfinished = jobsOf(view, run, run.attempt)
+        .map(({ id }) => world.check_runs.require(id))
+        .filter(({ status }) => status !== 'completed');
+      for (const job of unfinished) reportCheckRun(view, job, { conclusion: 'cancelled' });
+      world.workflow_runs.update(run.id, {
+        status: 'completed',
+        conclusion: 'cancelled',
+        updatedAt: now(world),
+      });
+    },
+    present: nothing,
+  }),
+  rerun: repoOperation({
+    name: 'actions/re-run-workflow',
+    aliases: ['rerun_workflow_run'],
+    rest: `POST ${RUN}/rerun`,
+    status: 201,
+    ...write,
+    input: onRun,
+    run: (view, input) => rerun(view, requireRun(view, input), () => true),
+    present: nothing,
+  }),
+  rerunFailed: repoOperation({
+    name: 'actions/re-run-workflow-failed-jobs',
+    aliases: ['rerun_failed_jobs'],
+    rest: `POST ${RUN}/rerun-failed-jobs`,
+    status: 201,
+    ...write,
+    input: onRun,
+    run: (view, input) => rerun(view, requireRun(view, input), (job) => hasFailed(view, job)),
+    present: nothing,
+  }),
+  rerunJob: repoOperation({
+    name: 'actions/re-run-job-for-workflow-run',
+    rest: `POST ${JOB}/rerun`,
+    status: 201,
+    ...write,
+    input: onJob,
+    run(view, input) {
+      const job = requireJob(view, input);
+      const run = view.world.workflow_runs.require(job.run);
+      if (job.attempt !== run.attempt) throw refusal(403, 'Only jobs from the current attempt can be re-run');
+      rerun(view, run, ({ id }) => id === job.id);
+    },
+    present: nothing,
+  }),
+  listJobs: repoOperation({
+    name: 'actions/list-jobs-for-workflow-run',
+    rest: `GET ${RUN}/jobs`,
+    input: { ...onRun, filter: z.enum(['latest', 'all']).default('latest'), ...paging },
+    run(view, input) {
+      const run = requireRun(view, input);
+      return input.filter === 'all' ? jobsOf(view, run) : jobsOf(view, run, run.attempt);
+    },
+    present: presentJobs,
+  }),
+  listAttemptJobs: repoOperation({
+    name: 'actions/list-jobs-for-workflow-run-attempt',
+    rest: `GET ${RUN}/attempts/:attempt_number/jobs`,
+    input: { ...onRun, attempt_number: int, ...paging },
+    run(view, { attempt_number: attempt, ...input }) {
+      const run = requireRun(view, input);
+      return found(attempt <= run.attempt ? jobsOf(view, run, attempt) : undefined);
+    },
+    present: presentJobs,
+  }),
+  getJob: repoOperation({
+    name: 'actions/get-job-for-workflow-run',
+    rest: `GET ${JOB}`,
+    input: onJob,
+    run: requireJob,
+    present: presentJob,
+  }),
+  downloadLog: repoOperation({
+    name: 'actions/download-job-logs-for-workflow-run',
+    rest: `GET ${JOB}/logs`,
+    input: onJob,
+    run: (view, input) => found(requireJob(view, input).log),
+    present: ({ call, url }, _log, input) =>
+      new Reply(302, undefined, {
+        location: call.signedUrl(`${url.slice(call.baseUrl.length)}/actions/jobs/${input.job_id}/log.txt`),
+      }),
+  }),
+  // Where that redirect leads.
+  readLog: repoOperation({
+    name: 'download-job-log',
+    rest: `GET ${JOB}/log.txt`,
+    input: onJob,
+    run: (view, input) => found(requireJob(view, input).log),
+    present: (_view, log) => new Reply(200, log, { 'content-type': 'text/plain; charset=utf-8' }),
+  }),
+  deleteLogs: repoOperation({
+    name: 'actions/delete-workflow-run-logs',
+    aliases: ['delete_workflow_run_logs'],
+    rest: `DELETE ${RUN}/logs`,
+    ...write,
+    input: onRun,
+    run(view, input) {
+      for (const { id } of jobsOf(view, requireRun(view, input))) view.world.jobs.update(id, { log: null });
+    },
+  }),
+  jobLogs: repoOperation({
+    name: 'get_job_logs',
+    input: { job_id: rowId.optional(), run_id: rowId.optional(), tail_lines: int.min(1).default(500) },
+    run(view, { job_id, run_id }) {
+      if (job_id) return [requireJob(view, { job_id })];
+      if (!run_id) throw refusal(422, 'Give job_id, or run_id for the logs of its failed jobs');
+      const run = requireRun(view, { run_id });
+      return jobsOf(view, run, run.attempt).filter((job) => hasFailed(view, job));
+    },
+    present({ world }, jobs, input) {
+      const logs = jobs.map(({ id, log }) => ({
+        job_id: Number(id),
+        job_name: world.check_runs.require(id).name,
+        logs_content: found(log)
+          .split(/(?<=\n)/)
+          .slice(-input.tail_lines)
+          .join(''),
+      }));
+      return input.job_id ? logs[0] : { run_id: Number(input.run_id), failed_jobs: logs.length, logs };
+    },
+  }),
+};

@@ -1,0 +1,93 @@
+import { subjectOf, type Job, type Workflow, type WorkflowRun } from '@twinmesh/github';
+import { nodeId, type View } from '../api/declare.js';
+import { presentPullsAt } from '../checks/check.operations.js';
+import { encodePath, presentSimpleCommit } from '../git/commit.presenter.js';
+import { presentRepo } from '../repos/repo.presenter.js';
+import { presentUser } from '../users/user.presenter.js';
+
+export const presentWorkflow = ({ url, web, repo }: View, workflow: Workflow): object => ({
+  id: Number(workflow.id),
+  node_id: nodeId('W', workflow.id),
+  name: workflow.name,
+  path: workflow.path,
+  state: workflow.state,
+  created_at: workflow.createdAt,
+  updated_at: workflow.updatedAt,
+  url: `${url}/actions/workflows/${workflow.id}`,
+  html_url: `${web}/blob/${encodePath(`${repo.defaultBranch}/${workflow.path}`)}`,
+  badge_url: `${web}/workflows/${encodePath(workflow.name)}/badge.svg`,
+});
+
+export function presentRun(view: View, run: WorkflowRun): object {
+  const { name, path } = view.world.workflows.require(run.workflow);
+  const url = `${view.url}/actions/runs/${run.id}`;
+  const commit = view.git.requireCommit(run.sha);
+  const [actor, repository] = [presentUser(view.call, run.actor), presentRepo(view)];
+  return {
+    id: Number(run.id),
+    name,
+    node_id: nodeId('WFR', run.id),
+    head_branch: run.branch,
+    head_sha: run.sha,
+    path,
+    display_title: subjectOf(commit),
+    run_number: run.number,
+    event: run.event,
+    status: run.status,
+    conclusion: run.conclusion,
+    workflow_id: Number(run.workflow),
+    check_suite_id: Number(run.id),
+    check_suite_node_id: nodeId('CS', run.id),
+    url,
+    html_url: `${view.web}/actions/runs/${run.id}`,
+    pull_requests: presentPullsAt(view, run.sha),
+    created_at: run.createdAt,
+    updated_at: run.updatedAt,
+    actor,
+    triggering_actor: actor,
+    run_attempt: run.attempt,
+    referenced_workflows: [],
+    run_started_at: run.createdAt,
+    jobs_url: `${url}/jobs`,
+    logs_url: `${url}/logs`,
+    check_suite_url: `${view.url}/check-suites/${run.id}`,
+    artifacts_url: `${url}/artifacts`,
+    cancel_url: `${url}/cancel`,
+    rerun_url: `${url}/rerun`,
+    previous_attempt_url: run.attempt > 1 ? `${url}/attempts/${run.attempt - 1}` : null,
+    workflow_url: `${view.url}/actions/workflows/${run.workflow}`,
+    head_commit: presentSimpleCommit(commit),
+    repository,
+    head_repository: repository,
+  };
+}
+
+export function presentJob({ world, url, web }: View, job: Job): object {
+  const { name, status, conclusion, startedAt, completedAt } = world.check_runs.require(job.id);
+  const run = world.workflow_runs.require(job.run);
+  const times = { started_at: startedAt, completed_at: completedAt };
+  return {
+    id: Number(job.id),
+    run_id: Number(run.id),
+    workflow_name: world.workflows.require(run.workflow).name,
+    head_branch: run.branch,
+    run_url: `${url}/actions/runs/${run.id}`,
+    run_attempt: job.attempt,
+    node_id: nodeId('CR', job.id),
+    head_sha: run.sha,
+    url: `${url}/actions/jobs/${job.id}`,
+    html_url: `${web}/actions/runs/${run.id}/job/${job.id}`,
+    status,
+    conclusion,
+    created_at: startedAt,
+    ...times,
+    name,
+    steps: job.steps.map((step, at) => ({ ...step, status: 'completed', number: at + 1, ...times })),
+    check_run_url: `${url}/check-runs/${job.id}`,
+    labels: ['ubuntu-latest'],
+    runner_id: null,
+    runner_name: null,
+    runner_group_id: null,
+    runner_group_name: null,
+  };
+}

@@ -1,0 +1,296 @@
+import {
+  diffCommit,
+  diffTrees,
+  diverge,
+  formatDiff,
+  formatPatches,
+  found,
+  history,
+  makeCommit,
+  mergedTree,
+  notFound,
+  parentTree,
+  protectionOf,
+  refusal,
+  sameName,
+  shortName,
+  timestamp,
+  totalsOf,
+  userByEmail,
+  isVisible,
+  scopeOf,
+  type Commit,
+  type Ref,
+  type Scope,
+  type Signature,
+} from '@twinmesh/github';
+import { Reply } from '@twinmesh/twin';
+import { z } from 'zod';
+import { each, flag, mediaType, nodeId, repoOperation, type View } from '../api/declare.js';
+import { pageOf, pageOfIndex, pageOfSequence, paging, sortedBy } from '../api/paging.js';
+import { presentProtection } from '../repos/protection.operations.js';
+import { presentUser } from '../users/user.presenter.js';
+import { asMedia, encodePath, presentCommit, presentFiles } from './commit.presenter.js';
+import { pushDirectly, requireCommit } from './pushing.js';
+
+const text = z.string();
+const MAX_FILES = 300;
+
+export const isBy = ({ world }: Pick<Scope, 'world'>, { email }: Signature, who: string): boolean =>
+  sameName(email, who) || sameName(userByEmail(world, email)?.id ?? '', who);
+
+function touches({ git }: Scope, commit: Commit, path: string): boolean {
+  const shaIn = (tree: string | undefined): string | undefined => tree && git.entryAt(tree, path)?.sha;
+  const trees =
+    commit.parents.length > 1
+      ? commit.parents.map((sha) => git.requireCommit(sha).tree)
+      : [parentTree(git, commit)];
+  return trees.every((tree) => shaIn(tree) !== shaIn(commit.tree));
+}
+
+/** `branch`, or `owner:branch` for a fork. */
+function resolveAcrossForks({ world, repo, git }: Scope, name: string): Commit {
+  const [ref, owner] = name
+    .split(':')
+    .filter((_, at, parts) => at === 0 || at === parts.length - 1)
+    .reverse();
+  if (owner === undefined) return found(git.resolve(ref));
+  const [fork] = world.repositories.list('byName', {
+    prefix: [owner.toLowerCase()],
+    where: (other) => other.network === repo.network && isVisible(world, other),
+  });
+  return found(scopeOf(world, found(fork)).git.resolve(ref));
+}
+
+function presentBranch(view: View, ref: Ref): object {
+  const name = shortName(ref);
+  const rules = protectionOf(view, name);
+  const unprotected = {
+    enabled: false,
+    required_status_checks: { enforcement_level: 'off', contexts: [], checks: [] },
+  };
+  return {
+    name,
+    commit: { sha: ref.sha, url: `${view.url}/commits/${ref.sha}` },
+    protected: rules !== undefined,
+    protection: rules ? { enabled: true, ...presentProtection(view, rules) } : unprotected,
+    protection_url: `${view.url}/branches/${encodePath(name)}/protection`,
+  };
+}
+
+export const listCommits = repoOperation({
+  name: 'repos/list-commits',
+  aliases: ['list_commits'],
+  rest: 'GET /commits',
+  input: {
+    sha: text.optional(),
+    path: text.optional(),
+    author: text.optional(),
+    committer: text.optional(),
+    since: timestamp.optional(),
+    until: timestamp.optional(),
+    ...paging,
+  },
+  run(view, { sha, path, author, committer, since = '', until = '~', ...input }) {
+    function* matching(): Generator<Commit> {
+      for (const commit of history(view.git, requireCommit(view, sha || undefined, 404))) {
+        const { date } = commit.committer;
+        if (
+          date < since ||
+          date > until ||
+          (path && !touches(view, commit, path.split('/').filter(Boolean).join('/')))
+        )
+          continue;
+        if (
+          (!author || isBy(view, commit.author, author)) &&
+          (!committer || isBy(view, commit.committer, committer))
+        )
+          yield commit;
+      }
+    }
+    return pageOfSequence(view, input, matching());
+  },
+  present: each(presentCommit),
+});
+
+export const getCommit = repoOperation({
+  name: 'repos/get-commit',
+  aliases: ['get_commit'],
+  rest: 'GET /commits/*ref',
+  input: { ref: text, page: paging.page, per_page: paging.per_page.optional() },
+  run: (view, { ref }) => requireCommit(view, ref),
+  present(view, commit, { page, per_page }) {
+    const media = mediaType(view.call);
+    if (media === 'sha') return asMedia(media, commit.sha);
+    if (media === 'patch') return asMedia(media, formatPatches(view.git, [commit]));
+    const files = diffCommit(view.git, commit);
+    if (media === 'diff') return asMedia(media, formatDiff(files));
+    const { additions, deletions } = totalsOf(files);
+    const shown = pageOf(
+      view,
+      {
+        page,
+        per_page:
+          view.call.request.query.includes('per_page') || view.call.surface === 'mcp'
+            ? (per_page ?? MAX_FILES)
+            : MAX_FILES,
+      },
+      files,
+    );
+    return {
+      ...presentCommit(view, commit),
+      stats: { total: additions + deletions, additions, deletions },
+      files: presentFiles(view, shown, commit.sha),
+    };
+  },
+});
+
+export const listBranches = repoOperation({
+  name: 'repos/list-branches',
+  aliases: ['list_branches'],
+  rest: 'GET /branches',
+  input: { protected: flag.optional(), ...paging },
+  run(view, input) {
+    const where =
+      input.protected === undefined
+        ? undefined
+        : (ref: Ref): boolean => Boolean(protectionOf(view, shortName(ref))) === input.protected;
+    return pageOfIndex(view, input, view.world.refs, 'byRepo', { prefix: [view.repo.id, 'heads'], where });
+  },
+  present: each(presentBranch),
+});
+
+export const listTags = repoOperation({
+  name: 'repos/list-tags',
+  aliases: ['list_tags'],
+  rest: 'GET /tags',
+  input: paging,
+  run: (view, input) =>
+    pageOfIndex(view, input, view.world.refs, 'byRepo', { prefix: [view.repo.id, 'tags'], reverse: true }),
+  present: each(({ git, url }: View, ref: Ref) => {
+    const sha = git.resolve(ref.name)?.sha ?? ref.sha;
+    const name = encodePath(ref.name);
+    return {
+      name: shortName(ref),
+      zipball_url: `${url}/zipball/${name}`,
+      tarball_url: `${url}/tarball/${name}`,
+      commit: { sha, url: `${url}/commits/${sha}` },
+      node_id: nodeId('REF', ref.id),
+    };
+  }),
+});
+
+export const commitOperations = [
+  listCommits,
+  getCommit,
+  listBranches,
+  listTags,
+  repoOperation({
+    name: 'repos/get-branch',
+    rest: 'GET /branches/*branch',
+    input: { branch: text },
+    run: ({ git }, { branch }) => found(git.ref(`refs/heads/${branch}`), 'Branch not found'),
+    present: (view, ref, { branch }) => ({
+      ...presentBranch(view, ref),
+      commit: presentCommit(view, view.git.requireCommit(ref.sha)),
+      _links: {
+        self: `${view.url}/branches/${encodePath(branch)}`,
+        html: `${view.web}/tree/${encodePath(branch)}`,
+      },
+    }),
+  }),
+  repoOperation({
+    name: 'repos/list-branches-for-head-commit',
+    rest: 'GET /commits/:commit_sha/branches-where-head',
+    input: { commit_sha: text },
+    run(view, input) {
+      const { sha } = requireCommit(view, input.commit_sha);
+      return view.git.refs('heads').filter((ref) => ref.sha === sha);
+    },
+    present: each(presentBranch),
+  }),
+  repoOperation({
+    name: 'repos/compare-commits',
+    aliases: ['repos/compare-commits-with-basehead'],
+    rest: 'GET /compare/*basehead',
+    input: { basehead: text, ...paging },
+    run(view, { basehead }) {
+      const [to = '', from = 'HEAD'] = basehead.split('...').reverse();
+      const [base, head] = [resolveAcrossForks(view, from), resolveAcrossForks(view, to)];
+      const { mergeBase, ahead, behind } = diverge(view.git, base, head);
+      if (!mergeBase) throw notFound(`No common ancestor between ${from} and ${to}.`);
+      return { base, head, mergeBase, ahead, behind, files: diffTrees(view.git, mergeBase.tree, head.tree) };
+    },
+    present(view, { base, head, mergeBase, ahead, behind, files }, input) {
+      const media = mediaType(view.call);
+      if (media === 'diff' || media === 'patch')
+        return asMedia(media, media === 'diff' ? formatDiff(files) : formatPatches(view.git, ahead));
+      const page = `${view.web}/compare/${encodePath(input.basehead)}`;
+      const commits = view.call.request.query.includes('page=')
+        ? pageOf(view, input, ahead)
+        : ahead.slice(-250);
+      return {
+        url: `${view.url}/compare/${encodePath(input.basehead)}`,
+        html_url: page,
+        permalink_url: `${view.web}/compare/${base.sha}...${head.sha}`,
+        diff_url: `${page}.diff`,
+        patch_url: `${page}.patch`,
+        base_commit: presentCommit(view, base),
+        merge_base_commit: presentCommit(view, mergeBase),
+        status: ahead.length > 0 ? (behind > 0 ? 'diverged' : 'ahead') : behind > 0 ? 'behind' : 'identical',
+        ahead_by: ahead.length,
+        behind_by: behind,
+        total_commits: ahead.length,
+        commits: each(presentCommit)(view, commits),
+        files: presentFiles(view, files.slice(0, MAX_FILES), head.sha),
+      };
+    },
+  }),
+  repoOperation({
+    name: 'repos/merge',
+    rest: 'POST /merges',
+    needs: 'write',
+    input: { base: text, head: text, commit_message: text.nullish() },
+    run(view, input) {
+      const [base, head] = [
+        found(view.git.tip(input.base), 'Base does not exist'),
+        found(view.git.resolve(input.head), 'Head does not exist'),
+      ];
+      if (diverge(view.git, base, head).ahead.length === 0) return undefined;
+      const tree = mergedTree(view, base, head);
+      if (!tree) throw refusal(409, 'Merge conflict');
+      return pushDirectly(
+        view,
+        input.base,
+        makeCommit(
+          view,
+          tree,
+          [base, head],
+          input.commit_message || `Merge ${input.head} into ${input.base}`,
+        ),
+      );
+    },
+    present: (view, commit) => (commit ? new Reply(201, presentCommit(view, commit)) : new Reply(204)),
+  }),
+  repoOperation({
+    name: 'repos/list-contributors',
+    rest: 'GET /contributors',
+    input: paging,
+    lacks: ['anon'],
+    run(view, input) {
+      const tip = view.git.resolve();
+      const counts = new Map<string, number>();
+      for (const { author } of tip ? history(view.git, tip) : []) {
+        const login = userByEmail(view.world, author.email)?.id;
+        if (login) counts.set(login, (counts.get(login) ?? 0) + 1);
+      }
+      return pageOf(
+        view,
+        input,
+        sortedBy([...counts], ([, count]) => -count, false),
+      );
+    },
+    present: ({ call }, counts) =>
+      counts.map(([login, contributions]) => ({ ...presentUser(call, login), contributions })),
+  }),
+];

@@ -1,0 +1,126 @@
+import {
+  typeOfMode,
+  userByEmail,
+  type AnnotatedTag,
+  type Commit,
+  type FileDiff,
+  type Ref,
+  type Signature,
+  type TreeEntry,
+} from '@twinmesh/github';
+import { Reply } from '@twinmesh/twin';
+import { nodeId, type View } from '../api/declare.js';
+import { presentOptionalUser } from '../users/user.presenter.js';
+
+const UNSIGNED = { verified: false, reason: 'unsigned', signature: null, payload: null, verified_at: null };
+
+export const encodePath = (path: string): string =>
+  Buffer.from(path).toString().split('/').map(encodeURIComponent).join('/');
+
+/** GitHub breaks base64 into lines of 60. */
+export const wrappedBase64 = (bytes: Buffer): string => bytes.toString('base64').replace(/.{1,60}/g, '$&\n');
+
+export const asMedia = (type: string, body: string | Buffer): Reply =>
+  new Reply(200, body, { 'content-type': `application/vnd.github.${type}; charset=utf-8` });
+
+const presentSignature = ({ name, email, date }: Signature): object => ({ name, email, date });
+
+const links = ({ url, web }: View, path: string, sha: string): object => ({
+  sha,
+  url: `${url}/${path}/${sha}`,
+  html_url: `${web}/commit/${sha}`,
+});
+
+const commitData = ({ url }: View, commit: Commit): object => ({
+  author: presentSignature(commit.author),
+  committer: presentSignature(commit.committer),
+  message: commit.message.trimEnd(),
+  tree: { sha: commit.tree, url: `${url}/git/trees/${commit.tree}` },
+  url: `${url}/git/commits/${commit.sha}`,
+  verification: UNSIGNED,
+});
+
+export const presentGitCommit = (view: View, commit: Commit): object => ({
+  ...links(view, 'git/commits', commit.sha),
+  node_id: nodeId('C', commit.id),
+  ...commitData(view, commit),
+  parents: commit.parents.map((sha) => links(view, 'git/commits', sha)),
+});
+
+export const presentCommit = (view: View, commit: Commit): object => ({
+  ...links(view, 'commits', commit.sha),
+  node_id: nodeId('C', commit.id),
+  commit: { ...commitData(view, commit), comment_count: 0 },
+  comments_url: `${view.url}/commits/${commit.sha}/comments`,
+  author: presentOptionalUser(view.call, userByEmail(view.world, commit.author.email)?.id),
+  committer: presentOptionalUser(view.call, userByEmail(view.world, commit.committer.email)?.id),
+  parents: commit.parents.map((sha) => links(view, 'commits', sha)),
+});
+
+/** The short form that runs and webhooks use. */
+export const presentSimpleCommit = ({ sha, tree, message, author, committer }: Commit): object => ({
+  id: sha,
+  tree_id: tree,
+  message,
+  timestamp: committer.date,
+  author: { name: author.name, email: author.email },
+  committer: { name: committer.name, email: committer.email },
+});
+
+export const presentFiles = ({ url, web }: View, files: readonly FileDiff[], commit: string): object[] =>
+  files.map(({ path, from, before, after, status, additions, deletions, patch }) => ({
+    sha: (after ?? before)?.sha,
+    filename: path,
+    status,
+    additions,
+    deletions,
+    changes: additions + deletions,
+    blob_url: `${web}/blob/${commit}/${encodePath(path)}`,
+    raw_url: `${web}/raw/${commit}/${encodePath(path)}`,
+    contents_url: `${url}/contents/${encodePath(path)}?ref=${commit}`,
+    patch: patch || undefined,
+    previous_filename: from === path ? undefined : from,
+  }));
+
+function presentObject({ git, url }: View, sha: string): object {
+  const type = git.typeOf(sha);
+  return { sha, type, url: `${url}/git/${type}s/${sha}` };
+}
+
+export const presentRef = (view: View, ref: Ref): object => ({
+  ref: ref.name,
+  node_id: nodeId('REF', ref.id),
+  url: `${view.url}/git/${encodePath(ref.name)}`,
+  object: presentObject(view, ref.sha),
+});
+
+export const presentTag = (view: View, tag: AnnotatedTag): object => ({
+  node_id: nodeId('TA', tag.id),
+  sha: tag.sha,
+  url: `${view.url}/git/tags/${tag.sha}`,
+  tagger: presentSignature(tag.tagger),
+  object: presentObject(view, tag.object),
+  tag: tag.tag,
+  message: tag.message,
+  verification: UNSIGNED,
+});
+
+export const presentTree = (
+  { git, url }: View,
+  { sha, entries }: { sha: string; entries: readonly TreeEntry[] },
+): object => ({
+  sha,
+  url: `${url}/git/trees/${sha}`,
+  truncated: false,
+  tree: entries.map((entry) => {
+    const type = typeOfMode(entry.mode);
+    return {
+      path: entry.name,
+      mode: entry.mode,
+      type,
+      sha: entry.sha,
+      size: git.blob(entry.sha)?.size,
+      url: type === 'commit' ? undefined : `${url}/git/${type}s/${entry.sha}`,
+    };
+  }),
+});

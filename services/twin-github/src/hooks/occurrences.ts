@@ -1,0 +1,263 @@
+import {
+  changedPaths,
+  diverge,
+  findLabel,
+  HEADS,
+  NO_SHA,
+  parentTree,
+  shortName,
+  signatureOf,
+  type CheckRun,
+  type Comment,
+  type Commit,
+  type CommitStatus,
+  type Hook,
+  type Issue,
+  type IssueEvent,
+  type Label,
+  type Milestone,
+  type Ref,
+  type Release,
+  type Review,
+  type ReviewComment,
+  type WorkflowRun,
+} from '@twinmesh/github';
+import type { Row } from '@twinmesh/world';
+import { presentRun, presentWorkflow } from '../actions/action.presenter.js';
+import type { View } from '../api/declare.js';
+import { presentCheckRun, presentStatus } from '../checks/check.operations.js';
+import { presentCommit, presentSimpleCommit } from '../git/commit.presenter.js';
+import { presentComment, presentIssue, presentLabel, presentMilestone } from '../issues/issue.presenter.js';
+import { presentPull, presentReview, presentReviewComment } from '../pulls/pull.presenter.js';
+import { presentRelease } from '../repos/release.operations.js';
+import { presentUser } from '../users/user.presenter.js';
+import { presentHook } from './hook.operations.js';
+
+/** An event's name, and the part of its payload that is its own. */
+export type Occurrence = readonly [event: string, payload: Record<string, unknown>];
+
+/** `row` is the row after the change, or before it for a removal. */
+type Reader<R extends Row> = (view: View, row: R, before: R | null, removed: boolean) => Occurrence[];
+
+const EVENT_ACTIONS = new Set([
+  'labeled',
+  'unlabeled',
+  'assigned',
+  'unassigned',
+  'milestoned',
+  'demilestoned',
+  'closed',
+  'reopened',
+  'locked',
+  'unlocked',
+  'review_requested',
+  'review_request_removed',
+  'ready_for_review',
+  'convert_to_draft',
+]);
+
+const lifecycle = (before: Row | null, removed: boolean): string =>
+  removed ? 'deleted' : before ? 'edited' : 'created';
+
+function changesOf<R extends Row>(
+  before: R | null,
+  row: R,
+  ...fields: (keyof R & string)[]
+): object | undefined {
+  const changed = fields.filter((field) => before && before[field] !== row[field]);
+  return changed.length > 0
+    ? Object.fromEntries(changed.map((field) => [field, { from: before?.[field] ?? '' }]))
+    : undefined;
+}
+
+function about(view: View, id: string, payload: Record<string, unknown>): Occurrence {
+  const pull = view.world.pull_requests.get(id);
+  if (pull)
+    return ['pull_request', { ...payload, number: pull.number, pull_request: presentPull(view, pull) }];
+  return ['issues', { ...payload, issue: presentIssue(view, view.world.issues.require(id)) }];
+}
+
+function presentPushed(view: View, commit: Commit): object {
+  const changes = changedPaths(view.git, parentTree(view.git, commit), commit.tree);
+  const paths = (added: boolean, removed: boolean): string[] =>
+    changes.filter(({ before, after }) => !before === added && !after === removed).map(({ path }) => path);
+  return {
+    ...presentSimpleCommit(commit),
+    distinct: true,
+    url: `${view.web}/commit/${commit.sha}`,
+    added: paths(true, false),
+    removed: paths(false, true),
+    modified: paths(false, false),
+  };
+}
+
+const refs: Reader<Ref> = (view, ref, previous, removed) => {
+  const { git, world, repo } = view;
+  const [before, after] = [previous?.sha ?? NO_SHA, removed ? NO_SHA : ref.sha];
+  const [from, to] = [git.commit(before) ?? git.resolve(), git.commit(after)];
+  const { ahead, behind } = from && to ? diverge(git, from, to) : { ahead: [], behind: 0 };
+  const pushed: Occurrence = [
+    'push',
+    {
+      ref: ref.name,
+      before,
+      after,
+      created: !previous,
+      deleted: removed,
+      forced: previous !== null && behind > 0,
+      base_ref: null,
+      compare: `${view.web}/compare/${before}...${after}`,
+      commits: ahead.map((commit) => presentPushed(view, commit)),
+      head_commit: to ? presentPushed(view, to) : null,
+      pusher: { name: view.actor, email: signatureOf(world, view.actor).email },
+    },
+  ];
+  if (previous && !removed) return [pushed];
+  const named = {
+    ref: shortName(ref),
+    ref_type: ref.name.startsWith(HEADS) ? 'branch' : 'tag',
+    pusher_type: 'user',
+  };
+  return [
+    removed
+      ? ['delete', named]
+      : ['create', { ...named, master_branch: repo.defaultBranch, description: repo.description }],
+    pushed,
+  ];
+};
+
+const reader = <R extends Row>(read: Reader<R>): Reader<Row> => read as unknown as Reader<Row>;
+
+/** What a change to each table announces. */
+export const READERS: Readonly<Record<string, Reader<Row>>> = {
+  refs: reader(refs),
+  issues: reader<Issue>((view, issue, before) => {
+    const changes = changesOf(before, issue, 'title', 'body');
+    return before && !changes
+      ? []
+      : [about(view, issue.id, before ? { action: 'edited', changes } : { action: 'opened' })];
+  }),
+  pull_requests: reader<Row & { headSha: string }>((view, pull, before) =>
+    before && before.headSha !== pull.headSha
+      ? [about(view, pull.id, { action: 'synchronize', before: before.headSha, after: pull.headSha })]
+      : [],
+  ),
+  issue_events: reader<IssueEvent>(
+    (view, { event, issue, details: { label: named, assignee, reviewer } }) => {
+      if (!EVENT_ACTIONS.has(event)) return [];
+      const label = named && findLabel(view, named.name);
+      const user = (login?: string): object | undefined =>
+        login ? presentUser(view.call, login) : undefined;
+      const action = event === 'convert_to_draft' ? 'converted_to_draft' : event;
+      return [
+        about(view, issue, {
+          action,
+          label: label && presentLabel(view, label),
+          assignee: user(assignee),
+          requested_reviewer: user(reviewer),
+        }),
+      ];
+    },
+  ),
+  comments: reader<Comment>((view, comment, before, removed) => [
+    [
+      'issue_comment',
+      {
+        action: lifecycle(before, removed),
+        changes: changesOf(before, comment, 'body'),
+        issue: presentIssue(view, view.world.issues.require(comment.issue)),
+        comment: presentComment(view, comment),
+      },
+    ],
+  ]),
+  reviews: reader<Review>((view, review, before) => {
+    if (review.state === 'PENDING') return [];
+    const action =
+      review.state === before?.state ? 'edited' : review.state === 'DISMISSED' ? 'dismissed' : 'submitted';
+    return [
+      [
+        'pull_request_review',
+        about(view, review.pull, {
+          action,
+          review: { ...presentReview(view, review), state: review.state.toLowerCase() },
+        })[1],
+      ],
+    ];
+  }),
+  review_comments: reader<ReviewComment>((view, comment, before, removed) => {
+    const unchanged = before?.body === comment.body && !removed;
+    if (unchanged || (view.world.reviews.get(comment.review)?.state ?? 'PENDING') === 'PENDING') return [];
+    return [
+      [
+        'pull_request_review_comment',
+        about(view, comment.pull, {
+          action: lifecycle(before, removed),
+          comment: presentReviewComment(view, comment),
+        })[1],
+      ],
+    ];
+  }),
+  labels: reader<Label>((view, label, before, removed) => [
+    ['label', { action: lifecycle(before, removed), label: presentLabel(view, label) }],
+  ]),
+  milestones: reader<Milestone>((view, milestone, before, removed) => {
+    const action =
+      before && before.state !== milestone.state
+        ? milestone.state === 'open'
+          ? 'opened'
+          : 'closed'
+        : lifecycle(before, removed);
+    return [['milestone', { action, milestone: presentMilestone(view, milestone) }]];
+  }),
+  releases: reader<Release>((view, release, before, removed) =>
+    [lifecycle(before, removed), ...(release.publishedAt && !before?.publishedAt ? ['published'] : [])].map(
+      (action) => ['release', { action, release: presentRelease(view, release) }],
+    ),
+  ),
+  commit_statuses: reader<CommitStatus>((view, status) => [
+    [
+      'status',
+      {
+        ...presentStatus(view, status),
+        sha: status.sha,
+        name: view.repo.id,
+        commit: presentCommit(view, view.git.requireCommit(status.sha)),
+        branches: [],
+      },
+    ],
+  ]),
+  check_runs: reader<CheckRun>((view, run, before) =>
+    [...(before ? [] : ['created']), ...(run.completedAt && !before?.completedAt ? ['completed'] : [])].map(
+      (action) => ['check_run', { action, check_run: presentCheckRun(view, run) }],
+    ),
+  ),
+  workflow_runs: reader<WorkflowRun>((view, run, _before, removed) => {
+    const workflow = presentWorkflow(view, view.world.workflows.require(run.workflow));
+    return removed
+      ? []
+      : [
+          [
+            'workflow_run',
+            {
+              action: run.conclusion ? 'completed' : 'requested',
+              workflow_run: presentRun(view, run),
+              workflow,
+            },
+          ],
+        ];
+  }),
+  hooks: reader<Hook>((view, hook, before) =>
+    hook.pings > (before?.pings ?? 0)
+      ? [
+          [
+            'ping',
+            {
+              zen: 'The same calls give the same world.',
+              hook_id: Number(hook.id),
+              hook: presentHook(view, hook),
+            },
+          ],
+        ]
+      : [],
+  ),
+};

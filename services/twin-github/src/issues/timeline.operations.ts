@@ -1,0 +1,135 @@
+import { divergenceOf, isVisible, reviewsOf, type Issue, type IssueEvent } from '@twinmesh/github';
+import { asIs, each, nodeId, repoOperation, rowId, viewOfRow, within, type View } from '../api/declare.js';
+import { pageOf, pageOfIndex, paging, sortedBy } from '../api/paging.js';
+import { presentGitCommit } from '../git/commit.presenter.js';
+import { presentReview } from '../pulls/pull.presenter.js';
+import { presentRepo } from '../repos/repo.presenter.js';
+import { presentUser } from '../users/user.presenter.js';
+import { requireIssue } from './issue.js';
+import { onIssue } from './issue.operations.js';
+import { presentComment, presentIssue } from './issue.presenter.js';
+
+/** A mention from another issue shows in the timeline only. */
+const isPlain = ({ details }: IssueEvent): boolean => !details.source;
+
+function presentEvent({ call, url }: View, event: IssueEvent): object {
+  const { assignee, reviewer, commit = null, ...details } = event.details;
+  const actor = presentUser(call, event.actor);
+  return {
+    id: Number(event.id),
+    node_id: nodeId('IE', event.id),
+    url: `${url}/issues/events/${event.id}`,
+    actor,
+    event: event.event,
+    commit_id: commit,
+    commit_url: commit && `${url}/commits/${commit}`,
+    created_at: event.createdAt,
+    performed_via_github_app: null,
+    ...details,
+    ...(assignee && { assignee: presentUser(call, assignee), assigner: actor }),
+    ...(reviewer && { requested_reviewer: presentUser(call, reviewer), review_requester: actor }),
+  };
+}
+
+const presentEventWithIssue = (view: View, event: IssueEvent): object => ({
+  ...presentEvent(view, event),
+  issue: presentIssue(view, view.world.issues.require(event.issue)),
+});
+
+type Moment = readonly [at: string, present: () => object];
+
+function eventMoments(view: View, event: IssueEvent): Moment[] {
+  const { call, world } = view;
+  const at = event.createdAt;
+  if (!event.details.source) return [[at, () => presentEvent(view, event)]];
+  const source = world.issues.get(event.details.source);
+  const home = source && viewOfRow(call, source);
+  if (!home || !isVisible(world, home.repo)) return [];
+  const issue = (): object => ({ ...presentIssue(home, source), repository: presentRepo(home) });
+  return [
+    [
+      at,
+      () => ({
+        event: event.event,
+        actor: presentUser(call, event.actor),
+        created_at: at,
+        updated_at: at,
+        source: { type: 'issue', issue: issue() },
+      }),
+    ],
+  ];
+}
+
+function timelineOf(view: View, issue: Issue): Moment[] {
+  const { call, world } = view;
+  const prefix = [issue.id];
+  const pull = world.pull_requests.get(issue.id);
+  const moments: Moment[] = [
+    ...(pull ? divergenceOf(view, pull).ahead : []).map((commit): Moment => [
+      commit.committer.date,
+      () => ({ ...presentGitCommit(view, commit), event: 'committed' }),
+    ]),
+    ...world.comments
+      .list('byIssue', { prefix })
+      .map((row): Moment => [
+        row.createdAt,
+        () => ({ ...presentComment(view, row), event: 'commented', actor: presentUser(call, row.author) }),
+      ]),
+    ...(pull ? reviewsOf(view, pull) : []).flatMap((row): Moment[] =>
+      row.submittedAt
+        ? [
+            [
+              row.submittedAt,
+              () => ({ ...presentReview(view, row), event: 'reviewed', state: row.state.toLowerCase() }),
+            ],
+          ]
+        : [],
+    ),
+    ...world.issue_events.list('byIssue', { prefix }).flatMap((event) => eventMoments(view, event)),
+  ];
+  return sortedBy(moments, ([at]) => at, false);
+}
+
+export const timelineOperations = [
+  repoOperation({
+    name: 'issues/list-events',
+    rest: 'GET /issues/:issue_number/events',
+    input: { ...onIssue, ...paging },
+    run: (view, input) =>
+      pageOfIndex(view, input, view.world.issue_events, 'byIssue', {
+        prefix: [requireIssue(view, input).id],
+        where: isPlain,
+      }),
+    present: each(presentEvent),
+  }),
+  repoOperation({
+    name: 'issues/list-events-for-repo',
+    rest: 'GET /issues/events',
+    input: paging,
+    run: (view, input) =>
+      pageOfIndex(view, input, view.world.issue_events, 'byRepo', {
+        prefix: [view.repo.id],
+        reverse: true,
+        where: isPlain,
+      }),
+    present: each(presentEventWithIssue),
+  }),
+  repoOperation({
+    name: 'issues/get-event',
+    rest: 'GET /issues/events/:event_id',
+    input: { event_id: rowId },
+    run(view, input) {
+      const event = view.world.issue_events.get(input.event_id);
+      return within(view, event && isPlain(event) ? event : undefined);
+    },
+    present: presentEventWithIssue,
+  }),
+  repoOperation({
+    name: 'issues/list-events-for-timeline',
+    rest: 'GET /issues/:issue_number/timeline',
+    input: { ...onIssue, ...paging },
+    run: (view, input) =>
+      pageOf(view, input, timelineOf(view, requireIssue(view, input))).map(([, present]) => present()),
+    present: asIs,
+  }),
+];

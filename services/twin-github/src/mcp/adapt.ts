@@ -1,0 +1,83 @@
+import type { GitHubWorld } from '@twinmesh/github';
+import { isRecord, type Operation, type Tool } from '@twinmesh/twin';
+import { z } from 'zod';
+import { tool, type GitHubCall } from '../api/declare.js';
+
+export type GitHubTool = Tool<GitHubWorld>;
+type GitHubOperation = Operation<GitHubWorld>;
+
+export const text = z.string();
+export const optional = z.string().optional();
+export const number = z.coerce.number<number>();
+export const toggle = z.boolean().optional();
+export const names = z.array(z.string()).optional();
+export const inRepo = {
+  owner: text.describe('The owner of the repository'),
+  repo: text.describe('The name of the repository'),
+};
+export const pages = { page: number.optional(), perPage: number.optional().describe('At most 100') };
+export const fields = { fields: names.describe('Keep only these fields of each result') };
+
+/** The tools' spelling of an argument, and REST's. Pome accepts both. */
+const SPELLINGS = Object.entries({
+  perPage: 'per_page',
+  pullNumber: 'pull_number',
+  commentId: 'comment_id',
+  commitID: 'commit_id',
+  query: 'q',
+  expectedHeadSha: 'expected_head_sha',
+  autoInit: 'auto_init',
+  startLine: 'start_line',
+  subjectType: 'subject_type',
+});
+
+function toolSpelling(shape: z.ZodRawShape, given: unknown): unknown {
+  if (!isRecord(given)) return given;
+  const fallbacks = [...SPELLINGS, ['issue_number', 'issueNumber'] as const]
+    .filter(([own]) => own in shape)
+    .map(([own, other]) => [own, given[other]]);
+  return { ...Object.fromEntries(fallbacks), ...given };
+}
+
+const restSpelling = (input: Record<string, unknown>): Record<string, unknown> => ({
+  ...Object.fromEntries(SPELLINGS.map(([own, rest]) => [rest, input[own]])),
+  ...input,
+});
+
+function project(answer: unknown, keep: readonly string[]): unknown {
+  if (Array.isArray(answer)) return answer.map((item) => project(item, keep));
+  if (!isRecord(answer)) return answer;
+  if (Array.isArray(answer.items)) return { ...answer, items: project(answer.items, keep) };
+  return Object.fromEntries(Object.entries(answer).filter(([key]) => keep.includes(key)));
+}
+
+/** Runs an operation on the tool's arguments, with any that the tool changes. */
+export type Perform = (operation: GitHubOperation, changes?: object) => unknown;
+
+/** A tool that is one operation, or that chooses and feeds operations itself. */
+export function adapt<S extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: S,
+  target:
+    GitHubOperation | ((input: z.output<z.ZodObject<S>>, perform: Perform, call: GitHubCall) => unknown),
+): GitHubTool {
+  return tool({
+    name,
+    description,
+    input: z.preprocess(
+      (given) => toolSpelling(shape, given),
+      z.lazy(() => z.object(shape)),
+    ),
+    run(input, call) {
+      const given = restSpelling(input);
+      const perform: Perform = (operation, changes) => call.perform(operation, { ...given, ...changes });
+      const answer = typeof target === 'function' ? target(input, perform, call) : perform(target);
+      return Array.isArray(given.fields) && given.fields.length > 0 ? project(answer, given.fields) : answer;
+    },
+  });
+}
+
+/** An argument that picks one of several operations. */
+export const methodOf = <K extends string>(operations: Record<K, unknown>): z.ZodEnum<Record<K, K>> =>
+  z.enum(Object.keys(operations)) as unknown as z.ZodEnum<Record<K, K>>;

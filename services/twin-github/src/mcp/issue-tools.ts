@@ -1,0 +1,248 @@
+import { AGENT, REACTIONS, refusal } from '@twinmesh/github';
+import { unsupported } from '@twinmesh/twin';
+import { z } from 'zod';
+import { createComment, listComments } from '../issues/comment.operations.js';
+import {
+  addSubIssue,
+  createIssue,
+  getIssue,
+  getParent,
+  listIssues,
+  listSubIssues,
+  moveSubIssue,
+  removeSubIssue,
+  updateIssue,
+} from '../issues/issue.operations.js';
+import {
+  createLabel,
+  deleteLabel,
+  getLabel,
+  listIssueLabels,
+  listLabels,
+  updateLabel,
+} from '../issues/label.operations.js';
+import { commentReactions, issueReactions } from '../issues/reaction.operations.js';
+import { searches } from '../search/search.operations.js';
+import { presentTeam } from '../users/user.presenter.js';
+import {
+  adapt,
+  fields,
+  inRepo,
+  methodOf,
+  names,
+  number,
+  optional,
+  pages,
+  text,
+  toggle,
+  type GitHubTool,
+} from './adapt.js';
+
+export const reaction = z.enum(REACTIONS);
+const onIssue = { ...inRepo, issue_number: number };
+const onSubIssue = { ...onIssue, sub_issue_id: number.describe("The sub-issue's id, not its number") };
+const neighbours = { after_id: number.optional(), before_id: number.optional() };
+const state = z.enum(['open', 'closed']);
+const state_reason = z.enum(['completed', 'not_planned', 'duplicate']).optional();
+const searchArguments = {
+  query: text.describe("In GitHub's search syntax"),
+  sort: optional,
+  order: z.enum(['asc', 'desc']).optional(),
+  ...pages,
+};
+
+const READS = {
+  get: getIssue,
+  get_comments: listComments,
+  get_sub_issues: listSubIssues,
+  get_parent: getParent,
+  get_labels: listIssueLabels,
+};
+const WRITES = { create: createIssue, update: updateIssue };
+const SUB_ISSUE_WRITES = { add: addSubIssue, remove: removeSubIssue, reprioritize: moveSubIssue };
+const LABEL_WRITES = { create: createLabel, update: updateLabel, delete: deleteLabel };
+const ORDERS = { CREATED_AT: 'created', UPDATED_AT: 'updated', COMMENTS: 'comments' };
+
+const searchKind = (name: string, kind: string, noun: string): GitHubTool =>
+  adapt(
+    name,
+    `Search ${noun}, in one repository if owner and repo are given.`,
+    { ...searchArguments, owner: optional, repo: optional, ...fields },
+    ({ query, owner, repo }, perform) =>
+      perform(searches.issues, {
+        q: `is:${kind}${owner && repo ? ` repo:${owner}/${repo}` : ''} (${query})`,
+      }),
+  );
+
+export const issueTools = [
+  adapt(
+    'issue_read',
+    'Read an issue, or its comments, sub-issues, parent or labels.',
+    { method: methodOf(READS), ...onIssue, ...pages },
+    ({ method }, perform) => perform(READS[method]),
+  ),
+  adapt(
+    'issue_write',
+    'Create an issue, or update one. Labels and assignees replace those it has.',
+    {
+      method: methodOf(WRITES),
+      ...inRepo,
+      issue_number: number.optional(),
+      title: optional,
+      body: optional,
+      assignees: names,
+      labels: names,
+      milestone: number.optional(),
+      state: state.optional(),
+      state_reason,
+      duplicate_of: number.optional(),
+      type: text.nullish(),
+      issue_fields: z.array(z.unknown()).optional(),
+    },
+    ({ method, issue_fields }, perform) => {
+      if (issue_fields?.length) throw unsupported('issue fields');
+      return perform(WRITES[method]);
+    },
+  ),
+  adapt(
+    'create_issue',
+    'Open an issue.',
+    { ...inRepo, title: text, body: optional, labels: names, assignees: names },
+    createIssue,
+  ),
+  adapt(
+    'list_issues',
+    'List issues, without pull requests. With no state it lists both; labels match if any does.',
+    {
+      ...inRepo,
+      state: z
+        .string()
+        .toUpperCase()
+        .pipe(z.enum(['OPEN', 'CLOSED', 'ALL']))
+        .optional()
+        .describe('OPEN or CLOSED'),
+      labels: names,
+      orderBy: methodOf(ORDERS).optional(),
+      direction: z.enum(['ASC', 'DESC']).optional(),
+      since: optional,
+      ...pages,
+      after: optional.describe('The number of the last issue of the page before'),
+      field_filters: z.array(z.unknown()).optional(),
+      ...fields,
+    },
+    (input, perform) => {
+      if (input.field_filters?.length) throw unsupported('issue fields');
+      return perform(listIssues, {
+        state: input.state?.toLowerCase() ?? 'all',
+        labels: undefined,
+        sort: ORDERS[input.orderBy ?? 'CREATED_AT'],
+        direction: input.direction?.toLowerCase(),
+        mcp: { anyLabel: input.labels, after: input.after || undefined },
+      });
+    },
+  ),
+  adapt(
+    'add_issue_comment',
+    'Comment on an issue or a pull request, or react to it or to one of its comments.',
+    { ...onIssue, body: optional, comment_id: number.optional(), reaction: reaction.optional() },
+    (input, perform) => {
+      if (input.comment_id && input.body !== undefined)
+        throw refusal(422, 'comment_id names a comment to react to, and cannot be combined with body');
+      const comment = input.body !== undefined || !input.reaction ? perform(createComment) : undefined;
+      const added =
+        input.reaction &&
+        perform((input.comment_id ? commentReactions : issueReactions).create, { content: input.reaction });
+      return comment ?? added;
+    },
+  ),
+  adapt('add_issue_reaction', 'React to an issue.', { ...onIssue, content: reaction }, issueReactions.create),
+  adapt(
+    'add_issue_comment_reaction',
+    'React to a comment.',
+    { ...inRepo, comment_id: number, content: reaction },
+    commentReactions.create,
+  ),
+  adapt(
+    'sub_issue_write',
+    'Add, remove or move a sub-issue.',
+    { method: methodOf(SUB_ISSUE_WRITES), ...onSubIssue, replace_parent: toggle, ...neighbours },
+    ({ method }, perform) => perform(SUB_ISSUE_WRITES[method]),
+  ),
+  adapt('add_sub_issue', 'Add a sub-issue.', { ...onSubIssue, replace_parent: toggle }, addSubIssue),
+  adapt('remove_sub_issue', 'Remove a sub-issue.', onSubIssue, removeSubIssue),
+  adapt(
+    'reprioritize_sub_issue',
+    'Move a sub-issue before or after another.',
+    { ...onSubIssue, ...neighbours },
+    moveSubIssue,
+  ),
+  adapt('update_issue_title', "Change an issue's title.", { ...onIssue, title: text }, updateIssue),
+  adapt('update_issue_body', "Change an issue's body.", { ...onIssue, body: text }, updateIssue),
+  adapt(
+    'update_issue_labels',
+    "Replace an issue's labels.",
+    { ...onIssue, labels: z.array(text) },
+    updateIssue,
+  ),
+  adapt(
+    'update_issue_assignees',
+    "Replace an issue's assignees.",
+    { ...onIssue, assignees: z.array(text) },
+    updateIssue,
+  ),
+  adapt(
+    'update_issue_milestone',
+    "Set an issue's milestone.",
+    { ...onIssue, milestone: number },
+    updateIssue,
+  ),
+  adapt('update_issue_state', 'Close or reopen an issue.', { ...onIssue, state, state_reason }, updateIssue),
+  adapt('get_label', 'Get a label.', { ...inRepo, name: text }, getLabel),
+  adapt('list_label', "List a repository's labels.", inRepo, (_input, perform) =>
+    perform(listLabels, { per_page: 100 }),
+  ),
+  adapt(
+    'label_write',
+    'Create, update or delete a label.',
+    {
+      method: methodOf(LABEL_WRITES),
+      ...inRepo,
+      name: text,
+      new_name: optional,
+      color: optional,
+      description: optional,
+    },
+    ({ method }, perform) => perform(LABEL_WRITES[method]),
+  ),
+  searchKind('search_issues', 'issue', 'issues'),
+  searchKind('search_pull_requests', 'pr', 'pull requests'),
+  adapt(
+    'search_code',
+    'Search the files of default branches.',
+    { ...searchArguments, ...fields },
+    searches.code,
+  ),
+  adapt('search_commits', 'Search the commits of default branches.', searchArguments, searches.commits),
+  adapt(
+    'search_repositories',
+    'Search repositories.',
+    { ...searchArguments, minimal_output: toggle },
+    searches.repositories,
+  ),
+  adapt('search_users', 'Search users.', searchArguments, ({ query }, perform) =>
+    perform(searches.users, { q: `type:user (${query})` }),
+  ),
+  adapt('search_orgs', 'Search organisations.', searchArguments, ({ query }, perform) =>
+    perform(searches.users, { q: `type:org (${query})` }),
+  ),
+  adapt(
+    'get_teams',
+    "List a user's teams, or your own.",
+    { user: optional },
+    ({ user = AGENT }, _perform, call) =>
+      call.world.teams
+        .all()
+        .filter(({ members }) => members.includes(user))
+        .map((team) => ({ org: team.org, ...presentTeam(call, team) })),
+  ),
+];

@@ -1,0 +1,245 @@
+import { found, MERGE_METHODS } from '@twinmesh/github';
+import { unsupported } from '@twinmesh/twin';
+import { z } from 'zod';
+import type { GitHubCall } from '../api/declare.js';
+import { getPullStatus, listCheckRuns } from '../checks/check.operations.js';
+import { listComments } from '../issues/comment.operations.js';
+import { reviewCommentReactions } from '../issues/reaction.operations.js';
+import {
+  createPull,
+  getPull,
+  getPullDiff,
+  listPullCommits,
+  listPullFiles,
+  listPulls,
+  merge,
+  requestReviewers,
+  updatePull,
+  updatePullBranch,
+} from '../pulls/pull.operations.js';
+import { reviewEvent } from '../pulls/review.js';
+import {
+  commentOnPendingReview,
+  createReview,
+  deletePendingReview,
+  listReviewComments,
+  listReviews,
+  replyToComment,
+  resolveThread,
+  submitPendingReview,
+} from '../pulls/review.operations.js';
+import {
+  adapt,
+  fields,
+  inRepo,
+  methodOf,
+  names,
+  number,
+  optional,
+  pages,
+  text,
+  toggle,
+  type Perform,
+} from './adapt.js';
+import { reaction } from './issue-tools.js';
+
+const onPull = { ...inRepo, pullNumber: number };
+const state = z.enum(['open', 'closed']);
+const side = z.enum(['LEFT', 'RIGHT']).optional();
+const details = { body: optional, draft: toggle, maintainer_can_modify: toggle, reviewers: names };
+const inline = {
+  ...onPull,
+  path: text,
+  body: text,
+  subjectType: z.enum(['FILE', 'LINE']),
+  line: number.optional(),
+  side,
+  startLine: number.optional(),
+  startSide: side,
+};
+const review = { body: optional, event: reviewEvent.optional(), commitID: optional };
+
+const READS = {
+  get: getPull,
+  get_diff: getPullDiff,
+  get_status: getPullStatus,
+  get_files: listPullFiles,
+  get_commits: listPullCommits,
+  get_review_comments: listReviewComments,
+  get_reviews: listReviews,
+  get_comments: listComments,
+  get_check_runs: listCheckRuns,
+};
+const REVIEW_WRITES = {
+  create: createReview,
+  submit_pending: submitPendingReview,
+  delete_pending: deletePendingReview,
+  resolve_thread: resolveThread,
+  unresolve_thread: resolveThread,
+};
+
+function setResolved(
+  perform: Perform,
+  { world }: GitHubCall,
+  threadId: string | undefined,
+  resolved: boolean,
+): unknown {
+  const comment = found(
+    world.review_comments.get(Buffer.from(threadId?.replace(/^PRRT_/, '') ?? '', 'base64url').toString()),
+    'No review thread has that id',
+  );
+  const { owner, name } = world.repositories.require(comment.repo);
+  return perform(resolveThread, { owner, repo: name, comment_id: comment.id, resolved });
+}
+
+export const pullTools = [
+  adapt(
+    'pull_request_read',
+    'Read a pull request, or its diff, status, files, commits, reviews, comments or check runs.',
+    { method: methodOf(READS), ...onPull, ...pages, after: optional },
+    (input, perform) => {
+      if (input.after) throw unsupported('the cursor `after`: use `page`');
+      return perform(READS[input.method], {
+        issue_number: input.pullNumber,
+        ref: `pull/${input.pullNumber}/head`,
+      });
+    },
+  ),
+  adapt(
+    'list_pull_requests',
+    'List pull requests.',
+    {
+      ...inRepo,
+      state: z.enum(['open', 'closed', 'all']).optional(),
+      head: optional,
+      base: optional,
+      sort: z.enum(['created', 'updated', 'popularity', 'long-running']).optional(),
+      direction: z.enum(['asc', 'desc']).optional(),
+      ...pages,
+      ...fields,
+    },
+    listPulls,
+  ),
+  adapt(
+    'create_pull_request',
+    'Open a pull request from head into base.',
+    { ...inRepo, title: text, head: text, base: text, ...details },
+    createPull,
+  ),
+  adapt(
+    'update_pull_request',
+    'Edit, close or reopen a pull request.',
+    { ...onPull, title: optional, base: optional, state: state.optional(), ...details },
+    updatePull,
+  ),
+  adapt(
+    'update_pull_request_title',
+    "Change a pull request's title.",
+    { ...onPull, title: text },
+    updatePull,
+  ),
+  adapt('update_pull_request_body', "Change a pull request's body.", { ...onPull, body: text }, updatePull),
+  adapt('update_pull_request_state', 'Close or reopen a pull request.', { ...onPull, state }, updatePull),
+  adapt(
+    'update_pull_request_draft_state',
+    'Make a pull request a draft, or ready for review.',
+    { ...onPull, draft: z.boolean() },
+    updatePull,
+  ),
+  adapt(
+    'update_pull_request_branch',
+    "Merge the base branch into a pull request's branch.",
+    { ...onPull, expectedHeadSha: optional },
+    updatePullBranch,
+  ),
+  adapt(
+    'merge_pull_request',
+    'Merge a pull request.',
+    {
+      ...onPull,
+      commit_title: optional,
+      commit_message: optional,
+      merge_method: z.enum(MERGE_METHODS).optional(),
+    },
+    merge,
+  ),
+  adapt(
+    'request_pull_request_reviewers',
+    'Ask users for a review.',
+    { ...onPull, reviewers: z.array(text) },
+    requestReviewers,
+  ),
+  adapt(
+    'pull_request_review_write',
+    'Create, submit or delete a review, or resolve a thread. A review created with no event is pending.',
+    {
+      method: methodOf(REVIEW_WRITES),
+      ...onPull,
+      ...review,
+      threadId: optional.describe('The thread_id of a review comment'),
+    },
+    ({ method, threadId }, perform, call) =>
+      method.endsWith('_thread')
+        ? setResolved(perform, call, threadId, method === 'resolve_thread')
+        : perform(REVIEW_WRITES[method]),
+  ),
+  adapt(
+    'create_pull_request_review',
+    'Review a pull request. With no event the review is pending.',
+    { ...onPull, ...review },
+    createReview,
+  ),
+  adapt(
+    'submit_pending_pull_request_review',
+    'Submit your pending review.',
+    { ...onPull, event: reviewEvent, body: optional },
+    submitPendingReview,
+  ),
+  adapt('delete_pending_pull_request_review', 'Delete your pending review.', onPull, deletePendingReview),
+  adapt(
+    'add_comment_to_pending_review',
+    'Add an inline comment to your pending review.',
+    inline,
+    commentOnPendingReview,
+  ),
+  adapt(
+    'add_pull_request_review_comment',
+    'Add an inline comment to your pending review.',
+    inline,
+    commentOnPendingReview,
+  ),
+  adapt(
+    'add_reply_to_pull_request_comment',
+    'Reply or react to an inline comment.',
+    {
+      ...inRepo,
+      commentId: number,
+      pullNumber: number.optional(),
+      body: optional,
+      reaction: reaction.optional(),
+    },
+    (input, perform) => {
+      const reply = input.body !== undefined || !input.reaction ? perform(replyToComment) : undefined;
+      const added = input.reaction && perform(reviewCommentReactions.create, { content: input.reaction });
+      return reply ?? added;
+    },
+  ),
+  adapt(
+    'add_pull_request_review_comment_reaction',
+    'React to an inline comment.',
+    { ...inRepo, comment_id: number, content: reaction },
+    reviewCommentReactions.create,
+  ),
+  adapt(
+    'resolve_review_thread',
+    'Mark a review thread as resolved.',
+    { threadID: text },
+    ({ threadID }, perform, call) => setResolved(perform, call, threadID, true),
+  ),
+  adapt(
+    'unresolve_review_thread',
+    'Mark a review thread as unresolved.',
+    { threadID: text },
+    ({ threadID }, perform, call) => setResolved(perform, call, threadID, false),
+  ),
+];
