@@ -65,6 +65,7 @@ const steps = {
     return once(connect(Number(port), '127.0.0.1'), 'close');
   },
   idle() {},
+  attempt: (path) => issue(path, { labels: 7 }).catch(() => {}),
 };
 
 for (const step of env.POME_TASK.split(';')) {

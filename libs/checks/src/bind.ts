@@ -1,6 +1,6 @@
 import { AuthoringError, type Criterion, type Task } from '@twinmesh/task';
 import type { Check, Role } from './check.js';
-import { fillSentence, findBadSlot, matchSentence, MAX_SENTENCE_LENGTH } from './grammar.js';
+import { exampleOf, findBadSlot, matchSentence, MAX_SENTENCE_LENGTH } from './grammar.js';
 import { isShared, type CheckedWorld, type Vocabulary } from './shared-check.js';
 import { checksOf, sharedChecks } from './shared/index.js';
 import { nearest } from './suggest.js';
@@ -104,13 +104,13 @@ function explainUnmatched(
     const { pattern } = bad.check.params[bad.slot] ?? {};
     return [
       `in "${text}", "${bad.value}" is not a valid ${bad.slot}`,
-      `It must match ${pattern}, as in: ${fillSentence(bad.check)}`,
+      `It must match ${pattern}, as in: ${exampleOf(bad.check)}`,
       bad.check.id,
     ];
   }
   const sentences = nearest(
     text,
-    checks.map((check) => fillSentence(check)),
+    checks.map((check) => exampleOf(check)),
     3,
   );
   return [

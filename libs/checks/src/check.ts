@@ -67,6 +67,8 @@ export interface Param<T> {
   /** A regular expression with no capturing group. */
   readonly pattern: string;
   readonly example: string;
+  /** It is a clause, not a value, so it has no quotes around it. */
+  readonly bare?: true;
   /** May throw, with a message for the task's author. */
   parse(text: string): T;
 }

@@ -28,7 +28,10 @@ function compileLoosely(check: Check, template: string): RegExp {
     .replace(/^\[([^\]]*)\] /, '[$1 ]')
     .replace(/\{(\w+)\}|[[\]«»]|[^{[\]«»]+/g, (token, name?: string) => {
       // The look-arounds keep a quote out of a slot whose own pattern would take it.
-      if (name) return `(?!["\`])(?<${name}>${patternOf(check, name)})(?<!["\`])`;
+      if (name) {
+        const slot = `(?<${name}>${patternOf(check, name)})`;
+        return check.params[name]?.bare ? slot : `(?!["\`])${slot}(?<!["\`])`;
+      }
       if (token === '[' || token === ']') return token === '[' ? '(?:' : ')?';
       return token === '«' || token === '»' ? `${QUOTES}?` : escape(token);
     });
@@ -93,11 +96,22 @@ export function findBadSlot(
   return undefined;
 }
 
-/** The check's sentence with these values, and its examples where one is not given. */
-export const fillSentence = (check: Check, values: Readonly<Record<string, unknown>> = {}): string =>
-  check.says.replace(/\{(\w+)\}/g, (_slot, name: string) =>
-    String(values[name] ?? check.params[name]?.example),
-  );
+/** The check's sentence with these values. Throws if one is missing, unknown or does not fit its slot. */
+export function fillSentence(check: Check, values: Readonly<Record<string, unknown>>): string {
+  const unknown = Object.keys(values).find((name) => !Object.hasOwn(check.params, name));
+  if (unknown)
+    throw new Error(
+      `${check.id} has no argument "${unknown}"; it takes ${Object.keys(check.params).join(', ') || 'none'}`,
+    );
+  return check.says.replace(/\{(\w+)\}/g, (_slot, name: string) => {
+    const value = String(values[name] ?? '');
+    if (!/[\r\n]/.test(value) && new RegExp(`^(?:${patternOf(check, name)})$`).test(value)) return value;
+    throw new Error(`${check.id} needs a value for "${name}" such as ${check.params[name]?.example}`);
+  });
+}
+
+export const exampleOf = (check: Check): string =>
+  check.says.replace(/\{(\w+)\}/g, (_slot, name: string) => check.params[name]?.example ?? '');
 
 export interface CheckDescription {
   readonly id: string;
@@ -115,6 +129,6 @@ export const describeCheck = (check: Check): CheckDescription => ({
   description: check.description,
   substrate: check.substrate,
   role: typeof check.role === 'string' ? check.role : 'depends on its values',
-  example: fillSentence(check),
+  example: exampleOf(check),
   params: Object.entries(check.params).map(([name, { pattern, example }]) => ({ name, pattern, example })),
 });

@@ -6,6 +6,7 @@ export interface CheckedWorld {
   readonly name: string;
   readonly schema: Schema;
   readonly checks: readonly Check[];
+  readonly examples?: Readonly<Record<string, string>>;
   readonly bookkeeping: Readonly<Record<string, true | readonly string[]>>;
 }
 

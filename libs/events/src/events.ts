@@ -45,6 +45,8 @@ export interface CallEvent extends ChainedEvent {
   /** Starts with `/s/<sandbox>`. */
   readonly path: string;
   readonly query: string;
+  /** Where the agent reached the twin. URLs in the reply start with it. */
+  readonly base_url: string;
   readonly request_headers: Readonly<Record<string, string>>;
   /** Decoded where the twin could decode it. An MCP call is `{tool, arguments}`. */
   readonly request_body: unknown;

@@ -26,6 +26,7 @@ export * from './schema.js';
 
 export const githubWorld = defineWorld<GitHubWorld>({
   name: 'github',
+  namePattern: /(?<=\b(?:in|on|of|to|for|and|repo|repository) `?)[\w-]+\/[\w-]+(?![\w/-]|\.\w)/g,
   title: 'GitHub',
   schema,
   defaultSeed,
@@ -46,6 +47,6 @@ export const githubWorld = defineWorld<GitHubWorld>({
   hosts: ['api.github.com', 'api.github.localhost'],
   snippets: ({ origin, restUrl, token }) => [
     { client: 'octokit', code: `new Octokit({ baseUrl: '${restUrl}', auth: '${token}' })` },
-    { client: 'gh', code: `GH_HOST=github.localhost GH_TOKEN=${token} HTTP_PROXY=${origin} gh repo list` },
+    { client: 'gh', code: `GH_HOST=github.localhost GH_TOKEN=${token} HTTP_PROXY=${origin} gh api user` },
   ],
 });

@@ -68,6 +68,8 @@ export const RUN_FILES = {
   sidecar: 'task.seed.json',
   snapshot: 'snapshot.json',
   seal: 'seal.json',
+  rounds: 'rounds.jsonl',
+  reviews: 'reviews.jsonl',
   stateInitial: 'state_initial.json',
   stateFinal: 'state_final.json',
   stdout: 'stdout.txt',

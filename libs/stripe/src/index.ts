@@ -20,6 +20,8 @@ export * from './store.js';
 
 export const stripeWorld = defineWorld<StripeWorld>({
   name: 'stripe',
+  examples: { tool: 'create_refund', first: 'list_refunds', second: 'create_refund', table: 'refunds' },
+  namePattern: /\b(?:ch|pi|cus|sub|in|re|prod|price)_[A-Za-z0-9_]*[0-9A-Z][A-Za-z0-9_]*/g,
   title: 'Stripe',
   schema,
   defaultSeed: {},

@@ -75,6 +75,7 @@ export function describeCall(
     method: request.method,
     path: `/s/${envelope.sandboxId}${request.path}`,
     query: request.query && maskCredentialFields(request.query),
+    base_url: envelope.baseUrl,
     request_headers: request.headers,
     request_body,
     request_base64,

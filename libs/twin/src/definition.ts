@@ -27,6 +27,10 @@ export interface WorldDefinition<W extends WorldBase = WorldBase> {
   readSeed(seed: SeedDocument, warn: (message: string) => void): SeedPlan<W>;
   exportState(world: W): unknown;
   readonly checks: readonly Check[];
+  /** Its own names for the examples of the shared checks: `tool`, `first`, `second` and `table`. */
+  readonly examples?: Readonly<Record<string, string>>;
+  /** Finds names of things in a prompt, which `verify-seed` then looks for in the seed. Needs the `g` flag. */
+  readonly namePattern?: RegExp;
   /** What changes as a side effect of any work, which `Nothing else changed` overlooks: whole tables, or fields. */
   readonly bookkeeping: Readonly<Record<string, true | readonly string[]>>;
   /** Puts a problem into the vendor's error envelope. */

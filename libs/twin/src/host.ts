@@ -33,6 +33,7 @@ export interface HostOptions {
   readonly callsMayRepeat?: boolean;
   /** A replay supplies the taped time. */
   readonly wallTime?: () => number;
+  readonly skipDelays?: boolean;
 }
 
 const NO_REQUEST = { method: 'POST', path: '/', query: '', headers: {}, body: Buffer.alloc(0) };
@@ -195,7 +196,7 @@ export class TwinHost implements TwinControl {
         throw error;
       }
     });
-    if (delayMs > 0) await sleep(delayMs);
+    if (delayMs > 0 && !this.options.skipDelays) await sleep(delayMs);
     return encoded ?? this.earlierReply(envelope, eventId);
   }
 

@@ -16,6 +16,31 @@ export const COMMANDS: readonly CommandEntry[] = [
   },
   { name: 'run', summary: 'Run an agent on tasks and grade it', load: () => import('./commands/run.js') },
   { name: 'inspect', summary: "Show a run's calls and verdict", load: () => import('./commands/inspect.js') },
+  {
+    name: 'verify-seed',
+    summary: 'Judge whether tasks are fair exams',
+    load: () => import('./commands/verify-seed.js'),
+  },
+  {
+    name: 'verify',
+    summary: 'Grade a stored run again, and check that nothing in it was altered',
+    load: () => import('./commands/verify.js'),
+  },
+  {
+    name: 'gate',
+    summary: 'Pass only if every task has a passing round for the present agent',
+    load: () => import('./commands/gate.js'),
+  },
+  {
+    name: 'review',
+    summary: 'Answer a [human] criterion, or accept or reject a run',
+    load: () => import('./commands/review.js'),
+  },
+  {
+    name: 'replay',
+    summary: "Send a run's calls to fresh twins and show the first difference",
+    load: () => import('./commands/replay.js'),
+  },
   { name: 'tasks', summary: 'List or copy the bundled tasks', load: () => import('./commands/tasks.js') },
   {
     name: 'checks',

@@ -25,8 +25,6 @@ export interface EmbeddedOptions {
   readonly front?: Front;
   /** By default, loopback and the hosts in TWINMESH_WEBHOOK_ALLOW. */
   readonly webhooks?: WebhookPolicy;
-  /** The wall time that twins see. A replay supplies the taped one. */
-  readonly wallTime?: () => number;
 }
 
 export interface Embedded {
@@ -70,7 +68,7 @@ export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded>
       loopback: true,
       hosts: process.env.TWINMESH_WEBHOOK_ALLOW?.split(/\s*,\s*/) ?? [],
     },
-    wallTime: options.wallTime,
+
     onBug: (err: unknown) => log.error({ err }, 'a twin failed'),
   };
   const hosts = new Map<string, Promise<TwinHost>>();

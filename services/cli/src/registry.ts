@@ -1,9 +1,11 @@
+import type { Vocabulary } from '@twinmesh/checks';
 import {
   operationNames,
   type TwinDefinition,
   type WorldDefinition,
   type WorldRegistry,
 } from '@twinmesh/twin';
+import rowFields from './row-fields.json' with { type: 'json' };
 
 type Entry = readonly [world: () => Promise<unknown>, service: () => Promise<unknown>];
 
@@ -34,6 +36,6 @@ export const worlds: WorldRegistry = {
   load: once(([world]) => world() as Promise<WorldDefinition>),
   vocabulary: once(async (_entry, name) => ({
     operations: operationNames(await loadTwin(name)),
-    fields: {},
+    fields: (rowFields as Record<string, Vocabulary['fields']>)[name] ?? {},
   })),
 };

@@ -1,9 +1,9 @@
-import type { Seal } from '@twinmesh/events';
 import {
   messageOf,
   metaOf,
   runStartedLine,
   tapeOf,
+  VERSION,
   type Grading,
   type SandboxRecord,
   type Store,
@@ -23,12 +23,15 @@ import {
 } from '@twinmesh/runs';
 import { parseTask } from '@twinmesh/task';
 import type { WorldRegistry } from '@twinmesh/twin';
+import { makeRound, readRounds, type Round, type RunSeal } from '@twinmesh/verify';
 
 export interface GraderOptions {
   readonly store: Store;
   readonly registry: WorldRegistry;
 }
 
+const VERIFIER = { name: 'twinmesh grader', version: VERSION };
+const RECENT_RUNS = 100;
 const CALL_LINE_START = '{"kind":"TwinHttpEvent"';
 
 const isDiskFull = (error: unknown): boolean =>
@@ -71,6 +74,18 @@ export class Grader implements Grading {
     try {
       await this.writeRun(sandbox, files, exam, marked, meta);
       await files.write(RUN_FILES.score, prettyJson(score));
+      const findings = {
+        verifier: VERIFIER,
+        meta,
+        score,
+        tapeDigest: marked.digest,
+        blockers: [],
+        reviews: [],
+      };
+      await files.write(
+        RUN_FILES.rounds,
+        `${JSON.stringify(makeRound(findings, [], await this.previousRound(team, meta)))}\n`,
+      );
       await store.runs.save(team, meta);
       return score;
     } catch (error) {
@@ -80,6 +95,21 @@ export class Grader implements Grading {
         disturbance: `The disk is full, so the run was not saved whole: ${messageOf(error)}`,
       });
     }
+  }
+
+  /** The last word on the same task and agent before this group of trials, for saying what was fixed or regressed. */
+  private async previousRound(
+    team: string,
+    { scenario, agent, group_id, run_id }: RunMeta,
+  ): Promise<Round | undefined> {
+    const { runs } = this.options.store;
+    const recent = await runs.list(team, { task: scenario, agent, limit: RECENT_RUNS });
+    const previous = recent.find(
+      (run) =>
+        run.completed_at && run.run_id !== run_id && (group_id === undefined || run.group_id !== group_id),
+    );
+    const files = previous && (await runs.files(team, previous.run_id));
+    return files && (await readRounds(files).catch(() => [])).at(-1);
   }
 
   private async examOf({ task, twins, seedHashes }: SandboxRecord): Promise<Exam> {
@@ -114,16 +144,20 @@ export class Grader implements Grading {
     const snapshots = sandbox.twins.map(
       (twin) => [twin, marked.marker.database(twin, 'before').snapshot()] as const,
     );
-    const seal: Seal = {
+    const { exit_code, signal, timed_out, disturbance } = meta;
+    const seal: RunSeal = {
       format: 1,
       heads: sandbox.seal?.heads ?? {},
       digest: sandbox.seal?.digest ?? marked.digest,
+      task_hash: meta.task_hash,
+      seeds: sandbox.seedHashes,
+      outcome: { exit_code, signal, timed_out, disturbance },
     };
     const { markdown, sidecar } = exam.task?.source ?? {};
     const contents = new Map([
       ...stateFiles(exam, marked.marker),
       [RUN_FILES.snapshot, JSON.stringify({ format: 1, twins: Object.fromEntries(snapshots) })],
-      [RUN_FILES.seal, prettyJson({ ...seal, task_hash: meta.task_hash, seeds: sandbox.seedHashes })],
+      [RUN_FILES.seal, prettyJson(seal)],
     ]);
     if (markdown !== undefined) contents.set(RUN_FILES.task, markdown);
     if (sidecar !== undefined) contents.set(RUN_FILES.sidecar, sidecar);

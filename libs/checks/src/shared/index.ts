@@ -2,8 +2,16 @@ import type { Check } from '../check.js';
 import type { CheckedWorld } from '../shared-check.js';
 import { callChecks } from './calls.js';
 import { changeChecks } from './changes.js';
+import { rowChecks } from './rows.js';
 
-export const sharedChecks: readonly Check[] = [...callChecks, ...changeChecks];
+export const sharedChecks: readonly Check[] = [...callChecks, ...changeChecks, ...rowChecks];
+
+function adapt(check: Check, { name, examples = {} }: CheckedWorld): Check {
+  const params = Object.entries(check.params).map(
+    ([slot, param]) => [slot, { ...param, example: examples[slot] ?? param.example }] as const,
+  );
+  return { ...check, id: `${name}.${check.id}`, params: Object.fromEntries(params) };
+}
 
 const byWorld = new WeakMap<CheckedWorld, readonly Check[]>();
 
@@ -11,10 +19,7 @@ const byWorld = new WeakMap<CheckedWorld, readonly Check[]>();
 export function checksOf(world: CheckedWorld): readonly Check[] {
   let checks = byWorld.get(world);
   if (!checks) {
-    checks = [
-      ...world.checks,
-      ...sharedChecks.map((check) => ({ ...check, id: `${world.name}.${check.id}` })),
-    ];
+    checks = [...world.checks, ...sharedChecks.map((check) => adapt(check, world))];
     byWorld.set(world, checks);
   }
   return checks;

@@ -1,7 +1,6 @@
 import type { Metadata } from '@grpc/grpc-js';
 import { Controller, Inject } from '@nestjs/common';
-import { GrpcMethod } from '@nestjs/microservices';
-import type * as wire from '@twinmesh/contracts';
+import * as wire from '@twinmesh/contracts';
 import { NotHeld, type TwinHost, type TapeRef } from '@twinmesh/twin';
 import { Database } from '@twinmesh/world';
 import { from, mergeMap, type Observable } from 'rxjs';
@@ -9,34 +8,29 @@ import { Backbone } from '../backbone.js';
 import { inChunks, requireCredential, toRpcError } from '../grpc.js';
 import { Replica } from './replica.js';
 
-const SERVICE = 'TwinControlService';
-
 /** `TwinControl` over gRPC. It is the same for every twin. */
 @Controller()
+@wire.TwinControlServiceControllerMethods()
 export class TwinController {
   constructor(
     @Inject(Replica) private readonly replica: Replica,
     @Inject(Backbone) private readonly backbone: Backbone,
   ) {}
 
-  @GrpcMethod(SERVICE)
   create(request: wire.CreateRequest, metadata: Metadata): Promise<wire.CreateResponse> {
     return this.on(request, metadata, async () => ({}));
   }
 
-  @GrpcMethod(SERVICE)
   reset(request: wire.ResetRequest, metadata: Metadata): Promise<wire.ResetResponse> {
     // Holding the new generation is what replaces the old one.
     return this.create(request, metadata);
   }
 
-  @GrpcMethod(SERVICE)
   snapshot(request: wire.SnapshotRequest, metadata: Metadata): Observable<wire.SnapshotResponse> {
     const snapshot = this.on(request, metadata, (host, tape) => host.snapshot(tape));
     return from(snapshot).pipe(mergeMap((taken) => inChunks(Buffer.from(JSON.stringify(taken)))));
   }
 
-  @GrpcMethod(SERVICE)
   restore(request: wire.RestoreRequest, metadata: Metadata): Promise<wire.RestoreResponse> {
     return this.on(request, metadata, async (host, tape) => {
       const seed = await this.backbone.store.seeds.get(request.snapshotHash);
@@ -45,26 +39,22 @@ export class TwinController {
     });
   }
 
-  @GrpcMethod(SERVICE)
   advanceClock(request: wire.AdvanceClockRequest, metadata: Metadata): Promise<wire.AdvanceClockResponse> {
     return this.on(request, metadata, async (host, tape) => ({
       nowMs: await host.advanceClock(tape, request.seconds, request.requestId),
     }));
   }
 
-  @GrpcMethod(SERVICE)
   seal(request: wire.SealRequest, metadata: Metadata): Promise<wire.SealResponse> {
     return this.on(request, metadata, (host, tape) => host.seal(tape));
   }
 
-  @GrpcMethod(SERVICE)
   async destroy({ tape }: wire.DestroyRequest, metadata: Metadata): Promise<wire.DestroyResponse> {
     requireCredential(metadata, this.backbone.authorization);
     if (tape) await this.replica.destroy(tape);
     return {};
   }
 
-  @GrpcMethod(SERVICE)
   describe(request: wire.DescribeRequest, metadata: Metadata): Promise<wire.DescribeResponse> {
     return this.on(request, metadata, (host, tape) => host.describe(tape));
   }

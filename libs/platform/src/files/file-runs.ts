@@ -1,5 +1,5 @@
 import { readdir, readFile, rm, rmdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import {
   directoryFiles,
   prettyJson,
@@ -61,7 +61,7 @@ export class FileRuns implements RunStore {
     const wanted = Object.entries({ scenario: task, agent, group_id, verdict }).filter(
       ([, value]) => value !== undefined,
     );
-    return (await this.scan())
+    return (await this.scan(task))
       .filter((run) => teamOf(run) === team)
       .map(({ meta }) => meta)
       .filter((meta) => wanted.every(([field, value]) => meta[field as keyof RunMeta] === value))
@@ -91,12 +91,13 @@ export class FileRuns implements RunStore {
     return run && teamOf(run) === team ? run : undefined;
   }
 
-  private async scan(): Promise<StoredRun[]> {
+  private async scan(onlyTask?: string): Promise<StoredRun[]> {
     const finished = new Map(
       [...this.byId.values()].filter(({ meta }) => meta.completed_at).map((run) => [run.directory, run]),
     );
     const runs: StoredRun[] = [];
     for (const task of await folders(this.artifactsDir)) {
+      if (onlyTask !== undefined && basename(task) !== onlyTask) continue;
       for (const directory of await folders(task)) {
         const run = finished.get(directory) ?? (await readRun(directory));
         if (run) runs.push(run);

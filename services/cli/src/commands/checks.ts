@@ -1,7 +1,7 @@
 import { checksOf, describeCheck } from '@twinmesh/checks';
 import { sha256 } from '@twinmesh/events';
 import type { Command } from 'commander';
-import { twinNames } from '../options.js';
+import { collect, twinNames } from '../options.js';
 import { worlds } from '../registry.js';
 import { print, printJson } from '../terminal.js';
 
@@ -21,11 +21,7 @@ async function listChecks(twin: string | undefined, flags: { json?: boolean }): 
     twinNames(twin ? [twin] : worlds.names, worlds.names).map(catalogueOf),
   );
   if (flags.json) return printJson(twin && catalogues.length === 1 ? catalogues[0] : catalogues);
-  for (const { id, template, description, params } of catalogues.flatMap(({ checks }) => checks)) {
-    const example = params.reduce(
-      (text, { name, example }) => text.replaceAll(`{${name}}`, () => example),
-      template,
-    );
+  for (const { id, template, description, example } of catalogues.flatMap(({ checks }) => checks)) {
     print(['bold', template], ['dim', `  ${id}`]);
     print(`  ${description}`);
     print(['dim', `  - [code] ${example}\n`]);
@@ -37,4 +33,20 @@ export function define(command: Command): void {
     .argument('[twin]', "only this twin's checks")
     .option('--json', 'print them as JSON')
     .action(listChecks);
+  const authoring = (): Promise<typeof import('../verification/authoring.js')> =>
+    import('../verification/authoring.js');
+  command
+    .command('lint')
+    .description('Say which check each criterion binds to. Exits 1 if one binds to none')
+    .argument('<task...>', 'task files or folders')
+    .action(async (paths: string[]) => (await authoring()).lintChecks(paths));
+  command
+    .command('add')
+    .description('Add a criterion to a task')
+    .argument('<task>', 'a task file')
+    .requiredOption('--check <id>', "the check's id, such as github.issue-has-label")
+    .option('--arg <name=value>', 'a value for one of its slots; repeatable', collect)
+    .action(async (file: string, flags: { check: string; arg?: string[] }) =>
+      (await authoring()).addCheck(file, flags),
+    );
 }

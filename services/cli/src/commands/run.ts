@@ -5,6 +5,7 @@ import { findManifest, type Manifest } from '@twinmesh/task';
 import { Option, type Command } from 'commander';
 import { agentArguments } from '../agent/command-line.js';
 import { inheritedEnvironment, WITHHELD } from '../agent/environment.js';
+import { fingerprintAgent } from '../agent/fingerprint.js';
 import { UsageError } from '../exit.js';
 import { stopSignal } from '../lifetime.js';
 import { collect, wholeNumber } from '../options.js';
@@ -70,7 +71,10 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
       .run(venue, {
         agent,
         signal,
-        labels: labelsOf(flags, command, manifest),
+        labels: {
+          ...labelsOf(flags, command, manifest),
+          agent_fingerprint: fingerprintAgent(maskText(command), venue.artifactsDir),
+        },
         concurrency: flags.concurrency,
         onStart: (slot) => log(['dim', `Running ${slot.task.slug}${trialNote(slot)}`]),
         onRun: (result, slot) =>

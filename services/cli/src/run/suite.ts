@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { ApiError, messageOf } from '@twinmesh/platform/api-error';
 import type { RunLabels } from '@twinmesh/runs';
 import { parseTask, readTaskSource, type Task } from '@twinmesh/task';
+import { verifySeed } from '@twinmesh/verify/verify-seed';
 import { AgentNotStarted } from '../agent/process.js';
 import { EXIT, exitCodeOf, reportError } from '../exit.js';
 import { worlds } from '../registry.js';
@@ -72,6 +73,7 @@ export class Suite {
         if (halted || signal.aborted || refused.has(task)) continue;
         options.onStart(slot);
         try {
+          if (trial === 1) await this.warnIfUnfair(task);
           const labels = { ...options.labels, trial };
           slot.run = await runTrial(venue, { task, agent, labels, signal, warn: this.warnOnce });
           options.onRun(slot.run, slot);
@@ -90,6 +92,17 @@ export class Suite {
   get exitCode(): number {
     const allPassed = this.slots.every(({ run }) => run?.score.verdict === 'pass');
     return Math.max(allPassed ? EXIT.passed : EXIT.failed, ...this.problems.map(({ exitCode }) => exitCode));
+  }
+
+  /** A task that cannot run at all is reported by the platform instead. */
+  private async warnIfUnfair({ source, config }: Task): Promise<void> {
+    const { task, criteria, unmatched, fixes } = await verifySeed(worlds, source);
+    // A missing subject may be the reference solution's to create, and only `verify-seed` runs that.
+    const certain = fixes.filter(
+      (fix) => config.solution === undefined || !fix.includes('which the seed lacks'),
+    );
+    if (criteria.length === 0 || unmatched.length > 0 || certain.length === 0) return;
+    this.warnOnce(`${task} is BROKEN, and runs anyway. ${certain[0]} See "twinmesh verify-seed".`);
   }
 
   private isNew(message: string): boolean {

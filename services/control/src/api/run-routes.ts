@@ -1,5 +1,6 @@
-import { ApiError } from '@twinmesh/platform';
-import { readJson, RUN_FILES } from '@twinmesh/runs';
+import { ApiError, VERSION } from '@twinmesh/platform';
+import { readJson, RUN_FILES, type RunMeta } from '@twinmesh/runs';
+import { readReviews, readRounds, recordReview, ReviewError, verifyRun } from '@twinmesh/verify';
 import { z } from 'zod';
 import { Download, route } from './route.js';
 
@@ -10,6 +11,8 @@ const RUNNER_FILES: readonly string[] = [
   RUN_FILES.signals,
   RUN_FILES.egress,
 ];
+
+const VERIFIER = { name: 'twinmesh control', version: VERSION };
 
 export const runRoutes = [
   route({
@@ -53,6 +56,47 @@ export const runRoutes = [
         meta: await readJson(files, RUN_FILES.meta),
         score: (await readJson(files, RUN_FILES.score)) ?? null,
       };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/runs/:id/rounds',
+    summary: "A run's verification rounds and reviews",
+    async handle({ team, params }) {
+      const files = await team.runFiles(params.id);
+      return { rounds: await readRounds(files), reviews: await readReviews(files) };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/runs/:id/rounds',
+    summary: 'Grade a run again from its stored files, and add the round',
+    status: 201,
+    async handle({ control, team, params }) {
+      const files = await team.runFiles(params.id);
+      if (!(await readJson<RunMeta>(files, RUN_FILES.meta))?.completed_at)
+        throw new ApiError('conflict', 'The run has not been graded yet');
+      return verifyRun(files, control.options.registry, VERIFIER);
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/runs/:id/reviews',
+    summary: 'Answer a [human] criterion, which adds a round, or accept or reject the run',
+    status: 201,
+    input: z.object({
+      criterion: z.int().min(1).optional(),
+      answer: z.enum(['yes', 'no']).optional(),
+      decision: z.enum(['accepted', 'rejected']).optional(),
+      note: z.string().max(10_000).optional(),
+      reviewer: z.string().max(200).optional(),
+    }),
+    async handle({ control, team, params, input }) {
+      const files = await team.runFiles(params.id);
+      const review = await recordReview(files, input).catch((error: unknown) => {
+        throw error instanceof ReviewError ? new ApiError('invalid_request', error.message) : error;
+      });
+      return { review, round: input.answer && (await verifyRun(files, control.options.registry, VERIFIER)) };
     },
   }),
   route({

@@ -19,7 +19,7 @@ import { TapeConsumer } from './tape-consumer.js';
 class TapeController {
   constructor(@Inject(Backbone) private readonly backbone: Backbone) {}
 
-  @GrpcMethod('TapeService')
+  @GrpcMethod('TapeService', 'read')
   read(
     { tape }: ReadRequest,
     metadata: Metadata,

@@ -1,0 +1,86 @@
+import { maskText } from '@twinmesh/events';
+import { LOCAL_TEAM, messageOf, openFileStore, type RunStore } from '@twinmesh/platform';
+import type { RunMeta } from '@twinmesh/runs';
+import { findManifest, parseTask, readTaskSource } from '@twinmesh/task';
+import { decisionOf, examineRun, readReviews, readRounds } from '@twinmesh/verify';
+import type { Command } from 'commander';
+import { fingerprintAgent } from '../agent/fingerprint.js';
+import { worlds } from '../registry.js';
+import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
+import { taskFiles } from '../run/task-files.js';
+import { oneLine, print } from '../terminal.js';
+import { printOverall, verifierNamed } from '../verification/print-round.js';
+
+/** Each of these gives what stands in the way, or `undefined`. */
+async function objectionToRun(
+  runs: RunStore,
+  { run_id: id, agent_fingerprint }: RunMeta,
+): Promise<string | undefined> {
+  const files = await runs.files(LOCAL_TEAM, id);
+  if (!files || (await readRounds(files)).length === 0) return `${id} has no round`;
+  // A stored PASS is not taken on trust.
+  const round = await examineRun(files, worlds, verifierNamed('gate'));
+  if (round.agent_fingerprint !== agent_fingerprint) return `the agent fingerprint of ${id} was edited`;
+  const failed = round.criteria.find(({ result }) => result.startsWith('FAIL'));
+  if (round.overall === 'FAIL') return `${id}: ${round.blockers[0] ?? `${failed?.result}: ${failed?.text}`}`;
+  return decisionOf(await readReviews(files)) === 'rejected' ? `${id} was rejected in review` : undefined;
+}
+
+async function objectionToTask(
+  file: string,
+  runs: RunStore,
+  isPresentAgent: (run: RunMeta) => boolean,
+): Promise<string | undefined> {
+  const task = parseTask(readTaskSource(file), { twins: worlds.names });
+  const all = await runs.list(LOCAL_TEAM, { task: task.slug });
+  if (all.length === 0) return 'no round: it has never been run';
+  const ofTask = all.filter(({ task_hash }) => task_hash === task.hash);
+  if (ofTask.length === 0) return 'no round: the task has changed since its last run';
+  const current = ofTask.filter(isPresentAgent);
+  const [latest] = current;
+  if (!latest) return 'no round: the agent has changed since its last run';
+  // Every trial of the latest group counts, so that one lucky trial does not open the gate.
+  for (const run of current.filter(({ group_id }) => group_id === latest.group_id)) {
+    const objection = await objectionToRun(runs, run);
+    if (objection) return objection;
+  }
+  return undefined;
+}
+
+async function gate(
+  paths: readonly string[],
+  flags: { agent?: string; artifactsDir?: string },
+): Promise<void> {
+  const manifest = findManifest();
+  const artifactsDir = artifactsDirOf(flags, manifest);
+  const fingerprints = new Map<string, string | undefined>();
+  const isPresentAgent = ({ agent_command = '', agent_fingerprint }: RunMeta): boolean => {
+    const command = maskText(flags.agent ?? manifest?.command ?? agent_command);
+    if (!fingerprints.has(command)) fingerprints.set(command, fingerprintAgent(command, artifactsDir));
+    if (!fingerprints.get(command))
+      throw new Error('this folder is too large to fingerprint; work in the project, or add a .gitignore');
+    return fingerprints.get(command) === agent_fingerprint;
+  };
+  const { runs } = openFileStore(artifactsDir);
+  let passed = true;
+  for (const file of taskFiles(paths, manifest)) {
+    const objection = await objectionToTask(file, runs, isPresentAgent).catch(messageOf);
+    print(
+      objection ? ['red', 'FAIL'] : ['green', 'PASS'],
+      ` ${file}${objection ? `: ${oneLine(objection)}` : ''}`,
+    );
+    passed &&= !objection;
+  }
+  printOverall(passed);
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[task...]', 'task files or folders, as for run')
+    .option(
+      '--agent <command>',
+      "the agent's command (default: the manifest's, else the one that each run used)",
+    )
+    .addOption(artifactsDirOption())
+    .action(gate);
+}

@@ -1,0 +1,27 @@
+import { isCall } from '@twinmesh/events';
+import { tapeLines } from '@twinmesh/runs';
+import { describeCall, openStoredRun, Replayer, replayTape } from '@twinmesh/verify';
+import type { Command } from 'commander';
+import { EXIT } from '../exit.js';
+import { loadTwin, worlds } from '../registry.js';
+import { oneLine, plural, print, warn } from '../terminal.js';
+import { filesOfRun, takingRun, type RunFlags } from '../verification/named-run.js';
+
+async function replay(name: string, flags: RunFlags): Promise<void> {
+  const files = filesOfRun(name, flags);
+  const { exam, alterations } = await openStoredRun(files, worlds);
+  alterations.forEach(warn);
+  const { calls, difference } = await replayTape(new Replayer(loadTwin, exam.seeds), tapeLines(files));
+  if (!difference) return print(`Replayed ${plural(calls, 'call')} with no difference.`);
+  const { event, part, taped, replayed } = difference;
+  const where = isCall(event)
+    ? `call ${calls} (${describeCall(event)}, ${event.event_id})`
+    : `the clock change after call ${calls}`;
+  print(['red', 'First difference: '], `the ${part} of ${where}`);
+  print(`  taped:    ${oneLine(taped)}\n  replayed: ${oneLine(replayed)}`);
+  process.exitCode = EXIT.failed;
+}
+
+export function define(command: Command): void {
+  takingRun(command).action(replay);
+}

@@ -1,0 +1,24 @@
+import { messageOf } from '@twinmesh/platform/api-error';
+import { appendRound, examineRun } from '@twinmesh/verify';
+import type { Command } from 'commander';
+import { worlds } from '../registry.js';
+import { printJson, warn } from '../terminal.js';
+import { filesOfRun, takingRun, type RunFlags } from '../verification/named-run.js';
+import { printOverall, printRound, verifierNamed } from '../verification/print-round.js';
+
+async function verify(name: string, flags: RunFlags & { json?: boolean }): Promise<void> {
+  const files = filesOfRun(name, flags);
+  const round = await examineRun(files, worlds, verifierNamed('verify'));
+  await appendRound(files, round).catch((error: unknown) =>
+    warn(`The round was not recorded: ${messageOf(error)}`),
+  );
+  if (flags.json) printJson(round);
+  else printRound(round);
+  printOverall(round.overall === 'PASS');
+}
+
+export function define(command: Command): void {
+  takingRun(command)
+    .option('--json', 'print the round as one line of JSON, before the OVERALL line')
+    .action(verify);
+}

@@ -1,0 +1,15 @@
+import { directoryFiles, type RunFiles } from '@twinmesh/runs';
+import { findManifest } from '@twinmesh/task';
+import type { Command } from 'commander';
+import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
+import { findRun } from '../run/find-run.js';
+
+export interface RunFlags {
+  readonly artifactsDir?: string;
+}
+
+export const takingRun = (command: Command): Command =>
+  command.argument('<run>', "a run's directory or id, or latest").addOption(artifactsDirOption());
+
+export const filesOfRun = (name: string, flags: RunFlags): RunFiles =>
+  directoryFiles(findRun(name, artifactsDirOf(flags, findManifest())));

@@ -1,0 +1,47 @@
+import { userInfo } from 'node:os';
+import type { Round, Verifier } from '@twinmesh/verify';
+import { EXIT } from '../exit.js';
+import { VERSION } from '../installation.js';
+import { oneLine, print } from '../terminal.js';
+
+export function currentUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return 'unknown';
+  }
+}
+
+export const verifierNamed = (command: string): Verifier => ({
+  name: `twinmesh ${command}, run by ${currentUser()}`,
+  version: VERSION,
+});
+
+export function printRound({ round, run_id, follows, criteria, blockers, fixed, regressed }: Round): void {
+  print(
+    ['bold', `Round ${round} of ${run_id}`],
+    [
+      'dim',
+      follows
+        ? `, following round ${follows.round}${follows.run_id === run_id ? '' : ` of ${follows.run_id}`}`
+        : '',
+    ],
+  );
+  criteria.forEach(({ text, result, reason }, at) => {
+    print(
+      `  ${at + 1}. `,
+      [result === 'PASS' ? 'green' : result === 'NOT SCORED' ? 'dim' : 'red', result],
+      `  ${oneLine(text)}`,
+    );
+    print(['dim', `     ${oneLine(reason)}`]);
+  });
+  for (const text of fixed) print(['green', 'Fixed: '], oneLine(text));
+  for (const text of regressed) print(['red', 'Regressed: '], oneLine(text));
+  for (const blocker of blockers) print(['red', 'Blocker: '], oneLine(blocker));
+}
+
+/** Always the last line, and never coloured: scripts read it. */
+export function printOverall(passed: boolean): void {
+  print(`OVERALL: ${passed ? 'PASS' : 'FAIL'}`);
+  process.exitCode = passed ? EXIT.passed : EXIT.failed;
+}

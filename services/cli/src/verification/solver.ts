@@ -1,0 +1,43 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { parseLine, type TapeEvent } from '@twinmesh/events';
+import { directoryFiles, tapeLines } from '@twinmesh/runs';
+import { AuthoringError } from '@twinmesh/task';
+import type { Solver } from '@twinmesh/verify';
+import { agentArguments } from '../agent/command-line.js';
+import { inheritedEnvironment } from '../agent/environment.js';
+import { AgentNotStarted } from '../agent/process.js';
+import { loadTwin } from '../registry.js';
+import { runTrial } from '../run/trial.js';
+import { openVenue } from '../run/venue.js';
+
+/** Runs a reference solution as any agent is run, with only the agent's token, and keeps nothing of the run. */
+export const solver = (signal: AbortSignal): Solver => ({
+  loadTwin,
+  async run(task) {
+    const { file } = task.source;
+    const agent = {
+      argv: agentArguments(task.config.solution ?? ''),
+      env: inheritedEnvironment([]),
+      cwd: dirname(file ?? '.'),
+    };
+    const artifactsDir = mkdtempSync(join(tmpdir(), 'twinmesh-solution-'));
+    const venue = await openVenue(artifactsDir);
+    try {
+      const run = await runTrial(venue, { task, agent, labels: {}, signal, warn: () => undefined });
+      const events: TapeEvent[] = [];
+      for await (const line of tapeLines(directoryFiles(run.dir))) events.push(parseLine(line));
+      return { score: run.score, events, stderr: run.agent.stderr };
+    } catch (error) {
+      if (!(error instanceof AgentNotStarted)) throw error;
+      throw new AuthoringError(`the solution "${task.config.solution}" cannot be started`, {
+        file,
+        fix: "It runs in the task's folder, without a shell.",
+      });
+    } finally {
+      await venue.close();
+      rmSync(artifactsDir, { recursive: true, force: true });
+    }
+  },
+});
