@@ -43,7 +43,7 @@ export class Backbone {
     });
     this.db = this.mongo.db(settings.TWINMESH_MONGO_DATABASE);
     this.nats = new Nats(settings);
-    this.tapeStream = new TapeStream(this.nats, settings);
+    this.tapeStream = new TapeStream(this.nats, this.db, settings);
     this.store = openMongoStore(this.db, this.tapeStream, (id) => this.onSandboxChange?.(id));
   }
 

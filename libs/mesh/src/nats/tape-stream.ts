@@ -1,20 +1,36 @@
+import type { Collection, Db } from 'mongodb';
 import { RetentionPolicy, type StreamInfo } from 'nats';
 import type { Settings } from '../settings.js';
 import { decodeBatch, positionOf, type StreamedRecord } from './batch.js';
 import type { Nats } from './connection.js';
 import { isNotFound, WorkStream } from './work-stream.js';
 
+/** Which messages of one stream are in MongoDB: all up to `upTo`, and those in `beyond`. */
+interface Progress {
+  /** When the stream was made. */
+  _id: number;
+  upTo?: number;
+  beyond?: number[];
+}
+
+type Wanted = (record: StreamedRecord) => boolean;
+
 const READ_AT_ONCE = 32;
 
 export const bornOf = ({ config }: StreamInfo): number => Number(config.description);
 
 /**
- * The stream of taped events. It is trimmed behind what the tape service has stored, not run as a work
- * queue: after a crash, NATS 2.9 can bring back deleted messages that no consumer will take again.
+ * The stream of taped events. What may leave it is decided by a record in MongoDB, not by NATS: the ack floor
+ * of a NATS 2.9 consumer can jump past messages that no one has acknowledged.
  */
 export class TapeStream extends WorkStream {
+  private readonly progress: Collection<Progress>;
+  /** The highest stored message at the last trim. A gap below it is no longer a write in flight. */
+  private settled = { born: 0, seq: 0 };
+
   constructor(
     private readonly connection: Nats,
+    db: Db,
     settings: Settings,
   ) {
     const maxBytes = settings.TWINMESH_STREAM_MAX_MIB * 2 ** 20;
@@ -24,35 +40,70 @@ export class TapeStream extends WorkStream {
       retention: RetentionPolicy.Limits,
       maxBytes,
     });
+    this.progress = db.collection('stream_progress');
+  }
+
+  /** Call it after the journalled write of these messages' events. */
+  async markStored(born: number, sequences: readonly number[]): Promise<void> {
+    await this.progress.updateOne(
+      { _id: born },
+      { $push: { beyond: { $each: [...sequences] } } },
+      { upsert: true, writeConcern: { w: 1, journal: false } },
+    );
   }
 
   /** The wanted records that may not be in MongoDB yet, and the position at which the stream ends now. */
-  async unstored(
-    wanted: (record: StreamedRecord) => boolean,
-  ): Promise<{ pending: StreamedRecord[]; end: string }> {
-    const { stream, consumer } = await this.info();
-    const { first_seq: first, last_seq: last } = stream.state;
-    const born = bornOf(stream);
-    const read = (seq: number): Promise<StreamedRecord[]> =>
-      this.connection.jetStream.manager.streams.getMessage(this.shape.name, { seq }).then(
-        ({ data }) => decodeBatch(data, born, seq).filter(wanted),
-        (error: unknown) => (isNotFound(error) ? [] : Promise.reject(error as Error)),
-      );
-    const pending: StreamedRecord[] = [];
-    for (let from = Math.max(first, consumer.ack_floor.stream_seq + 1); from <= last; from += READ_AT_ONCE) {
-      const sequences = Array.from({ length: Math.min(READ_AT_ONCE, last - from + 1) }, (_, at) => from + at);
-      pending.push(...(await Promise.all(sequences.map(read))).flat());
-    }
+  async unstored(wanted: Wanted): Promise<{ pending: StreamedRecord[]; end: string }> {
+    const stream = await this.streamInfo();
+    const [born, last] = [bornOf(stream), stream.state.last_seq];
+    const pending = await this.readMissing(stream, await this.progress.findOne({ _id: born }), last, wanted);
     return { pending, end: positionOf(born, last + 1, 0).slice(0, -1) };
   }
 
-  /** Drops what is in MongoDB, but for the last message. Gives how many are not there yet. */
-  async trim(): Promise<number> {
-    const { stream, consumer } = await this.info();
-    const stored = consumer.ack_floor.stream_seq;
-    if (stored > Math.max(1, stream.state.first_seq))
-      await this.connection.jetStream.manager.streams.purge(this.shape.name, { seq: stored });
-    return consumer.num_pending + consumer.num_ack_pending;
+  /** Stores what a dead consumer left, then drops what is in MongoDB. Gives how many messages are not there yet. */
+  async trim(store: (records: readonly StreamedRecord[]) => Promise<unknown>): Promise<number> {
+    const { streams } = this.connection.jetStream.manager;
+    const born = bornOf(await this.streamInfo());
+    const progress = await this.progress.findOne({ _id: born });
+    const stream = await this.streamInfo();
+    const highest = (progress?.beyond ?? []).reduce((a, b) => Math.max(a, b), progress?.upTo ?? 0);
+    if (bornOf(stream) !== born) return stream.state.messages;
+    if (highest > stream.state.last_seq) {
+      // NATS lost its newest messages and is using their numbers again, so this counts as a new stream.
+      await streams.update(this.shape.name, { description: String(Date.now()) });
+      return stream.state.messages;
+    }
+    const upTo = this.settled.born === born ? this.settled.seq : 0;
+    this.settled = { born, seq: highest };
+    if (upTo > (progress?.upTo ?? 0)) {
+      await store(await this.readMissing(stream, progress, upTo, () => true));
+      await this.progress.updateOne({ _id: born }, { $max: { upTo }, $pull: { beyond: { $lte: upTo } } });
+      // The last stored message stays, so the stream never has to remember its sequence without one.
+      if (upTo > 1) await streams.purge(this.shape.name, { seq: upTo });
+    }
+    return stream.state.last_seq - highest;
+  }
+
+  private async readMissing(
+    stream: StreamInfo,
+    progress: Progress | null,
+    last: number,
+    wanted: Wanted,
+  ): Promise<StreamedRecord[]> {
+    const stored = new Set(progress?.beyond);
+    const missing: number[] = [];
+    for (let seq = Math.max(stream.state.first_seq, (progress?.upTo ?? 0) + 1); seq <= last; seq++)
+      if (!stored.has(seq)) missing.push(seq);
+    const read = (seq: number): Promise<StreamedRecord[]> =>
+      this.connection.jetStream.manager.streams.getMessage(this.shape.name, { seq }).then(
+        ({ data }) => decodeBatch(data, bornOf(stream), seq).filter(wanted),
+        (error: unknown) => (isNotFound(error) ? [] : Promise.reject(error as Error)),
+      );
+    const records: StreamedRecord[] = [];
+    for (let at = 0; at < missing.length; at += READ_AT_ONCE) {
+      records.push(...(await Promise.all(missing.slice(at, at + READ_AT_ONCE).map(read))).flat());
+    }
+    return records;
   }
 }
 

@@ -5,7 +5,6 @@ import {
   NatsError,
   StorageType,
   type Consumer,
-  type ConsumerInfo,
   type JsMsg,
   type RetentionPolicy,
   type StreamInfo,
@@ -34,44 +33,27 @@ export class WorkStream {
     readonly shape: StreamShape,
   ) {}
 
-  async info(): Promise<{ stream: StreamInfo; consumer: ConsumerInfo }> {
-    const { streams, consumers } = this.nats.jetStream.manager;
+  async streamInfo(): Promise<StreamInfo> {
+    const { streams } = this.nats.jetStream.manager;
     const { name, subjects, retention, maxBytes } = this.shape;
-    const orMade =
-      <T>(make: () => Promise<T>) =>
-      (error: unknown) =>
-        isNotFound(error) ? make() : Promise.reject(error as Error);
-    const makeStream = (): Promise<StreamInfo> =>
-      streams.add({
-        name,
-        description: String(Date.now()),
-        subjects: [subjects],
-        retention,
-        storage: StorageType.File,
-        // A full stream refuses new events; it never drops old ones.
-        discard: DiscardPolicy.New,
-        max_bytes: maxBytes,
-        num_replicas: this.settings.TWINMESH_STREAM_REPLICAS,
-      });
-    const stream = await streams
-      .info(name)
-      .catch(
-        orMade(() =>
-          makeStream().catch((error: unknown) =>
-            streams.info(name).catch(() => Promise.reject(error as Error)),
-          ),
-        ),
-      );
-    const config = {
-      durable_name: CONSUMER,
-      ack_policy: AckPolicy.Explicit,
-      ack_wait: nanos(ACK_WAIT_MS),
-      max_ack_pending: 10_000,
-    };
-    return {
-      stream,
-      consumer: await consumers.info(name, CONSUMER).catch(orMade(() => consumers.add(name, config))),
-    };
+    try {
+      return await streams.info(name);
+    } catch (error) {
+      if (!isNotFound(error)) throw error;
+    }
+    const made = streams.add({
+      name,
+      description: String(Date.now()),
+      subjects: [subjects],
+      retention,
+      storage: StorageType.File,
+      // A full stream refuses new events; it never drops old ones.
+      discard: DiscardPolicy.New,
+      max_bytes: maxBytes,
+      num_replicas: this.settings.TWINMESH_STREAM_REPLICAS,
+    });
+    // Another service may have made it in the meantime.
+    return made.catch((error: unknown) => streams.info(name).catch(() => Promise.reject(error as Error)));
   }
 
   /** Settles when JetStream has stored it. Repeating an id within two minutes stores nothing more. */
@@ -81,15 +63,30 @@ export class WorkStream {
     } catch (error) {
       // No responder: the stream may not exist yet.
       if (!(error instanceof NatsError) || error.code !== '503' || error.api_error) throw error;
-      await this.info();
+      await this.streamInfo();
       await this.nats.jetStream.client.publish(subject, payload, { msgID: id });
     }
   }
 
   /** Up to that many messages, as they arrive within a second. */
   async fetch(max: number): Promise<AsyncIterable<JsMsg>> {
-    const open = (): Promise<Consumer> => this.nats.jetStream.client.consumers.get(this.shape.name, CONSUMER);
-    const consumer = await open().catch(() => this.info().then(open));
-    return consumer.fetch({ max_messages: max, expires: 1000 });
+    return (await this.consumer()).fetch({ max_messages: max, expires: 1000 });
+  }
+
+  private async consumer(): Promise<Consumer> {
+    const { client, manager } = this.nats.jetStream;
+    try {
+      return await client.consumers.get(this.shape.name, CONSUMER);
+    } catch (error) {
+      if (!isNotFound(error)) throw error;
+    }
+    await this.streamInfo();
+    await manager.consumers.add(this.shape.name, {
+      durable_name: CONSUMER,
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(ACK_WAIT_MS),
+      max_ack_pending: 10_000,
+    });
+    return client.consumers.get(this.shape.name, CONSUMER);
   }
 }

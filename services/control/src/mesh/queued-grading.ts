@@ -4,6 +4,7 @@ import { ApiError, type Grading, type SandboxRecord } from '@twinmesh/platform';
 import { readJson, RUN_FILES, type RunMeta, type Score } from '@twinmesh/runs';
 
 const PATIENCE_MS = 60_000;
+const REQUEUE_MS = 30_000;
 
 /** Puts a job on the graders' queue and waits for the score to appear in the store. */
 export class QueuedGrading implements Grading {
@@ -15,7 +16,7 @@ export class QueuedGrading implements Grading {
 
   async grade(sandbox: SandboxRecord): Promise<Score> {
     const started = performance.now();
-    let queued = false;
+    let queuedAt = -Infinity;
     for (let pause = 20; ; pause = Math.min(pause * 1.5, 500)) {
       const score = await this.scoreOf(sandbox);
       if (score) return score;
@@ -27,10 +28,15 @@ export class QueuedGrading implements Grading {
           'The sandbox is sealed, but no grader has scored it yet. Ask again',
         );
       const job = Buffer.from(JSON.stringify({ format: 1, sandboxId: sandbox.id }));
-      queued ||= await this.jobs.publish(GRADE_SUBJECT, job, sandbox.id).then(
-        () => true,
-        () => false,
-      );
+      // Queued again now and then in case NATS lost the job. A grader skips a run that is done.
+      if (performance.now() - queuedAt > REQUEUE_MS) {
+        await this.jobs
+          .publish(GRADE_SUBJECT, job, `${sandbox.id}-${Math.floor(Date.now() / REQUEUE_MS)}`)
+          .then(
+            () => (queuedAt = performance.now()),
+            () => undefined,
+          );
+      }
       await sleep(pause);
     }
   }

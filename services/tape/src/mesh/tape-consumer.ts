@@ -42,7 +42,7 @@ export class TapeConsumer implements Role {
       this.stopping || !backbone.ready ? sleep(200) : this.fetch(),
     );
     void repeat('trimming the tape stream', TRIM_EVERY_MS, backbone, async () =>
-      backlog.set(await backbone.tapeStream.trim()),
+      backlog.set(await backbone.tapeStream.trim((records) => this.store(records))),
     );
     void repeat('removing orphaned events', ORPHANS_EVERY_MS, backbone, () =>
       backbone.store.tapes.removeOrphans(),
@@ -58,26 +58,33 @@ export class TapeConsumer implements Role {
     const { tapeStream } = this.backbone;
     this.fetching = true;
     try {
-      const born = bornOf((await tapeStream.info()).stream);
+      const born = bornOf(await tapeStream.streamInfo());
       for await (const message of await tapeStream.fetch(MESSAGES_PER_FETCH)) {
         this.gathered.push({ message, records: decodeBatch(message.data, born, message.seq) });
-        this.writing ??= this.writeAll();
+        this.writing ??= this.writeAll(born);
       }
-      await this.writing;
     } finally {
+      await this.writing;
       this.fetching = false;
     }
   }
 
-  private async writeAll(): Promise<void> {
+  private async store(records: readonly StreamedRecord[]): Promise<void> {
+    const fresh = await this.backbone.store.tapes.insert(records);
+    stored.inc(fresh);
+    repeated.inc(records.length - fresh);
+  }
+
+  private async writeAll(born: number): Promise<void> {
     await sleep(GATHER_MS);
     while (this.gathered.length > 0) {
       const taken = this.gathered.splice(0);
-      const records = taken.flatMap((entry) => entry.records);
       try {
-        const fresh = await this.backbone.store.tapes.insert(records);
-        stored.inc(fresh);
-        repeated.inc(records.length - fresh);
+        await this.store(taken.flatMap(({ records }) => records));
+        await this.backbone.tapeStream.markStored(
+          born,
+          taken.map(({ message }) => message.seq),
+        );
         for (const { message } of taken) message.ack();
       } catch (err) {
         this.backbone.log.warn({ err }, 'events were not stored, and stay on the stream');
