@@ -6,6 +6,7 @@ import { checkOperations } from './checks/check.operations.js';
 import { commitOperations } from './git/commit.operations.js';
 import { contentOperations } from './git/content.operations.js';
 import { gitOperations } from './git/git.operations.js';
+import { graphqlEndpoint, graphqlQueries } from './graphql/endpoint.js';
 import { hookOperations } from './hooks/hook.operations.js';
 import { webhooks } from './hooks/webhooks.js';
 import { commentOperations } from './issues/comment.operations.js';
@@ -49,6 +50,8 @@ export const githubTwin: TwinDefinition<GitHubWorld> = {
     Object.values(searches),
   ].flat(),
   tools: [...issueTools, ...pullTools, ...repoTools],
+  endpoints: [graphqlEndpoint],
+  stepNames: graphqlQueries,
   rewritePath,
   readInput,
   finish,

@@ -1,0 +1,23 @@
+import type { GitHubWorld } from '@twinmesh/github';
+import type { Endpoint } from '@twinmesh/twin';
+
+/** The schema takes a while to build, so nothing of GraphQL loads before the first request. */
+export const graphqlEndpoint: Endpoint<GitHubWorld> = {
+  rest: ['POST /graphql', 'POST /api/graphql'],
+  async handle(call) {
+    call.surface = 'graphql';
+    return (await import('./server.js')).answer(call);
+  },
+};
+
+export const graphqlQueries = [
+  'viewer',
+  'user',
+  'organization',
+  'repositoryOwner',
+  'repository',
+  'node',
+  'nodes',
+  'search',
+  'rateLimit',
+].map((field) => ({ name: `graphql/${field}` }));

@@ -1,0 +1,210 @@
+import { found, type GitHubWorld } from '@twinmesh/github';
+import type { Operation } from '@twinmesh/twin';
+import type { Done, GitHubCall, View } from '../api/declare.js';
+import { createComment, deleteComment, updateComment } from '../issues/comment.operations.js';
+import { addAssignees, createIssue, removeAssignees, updateIssue } from '../issues/issue.operations.js';
+import { addLabels, removeLabel } from '../issues/label.operations.js';
+import {
+  createPull,
+  merge,
+  removeReviewers,
+  requestReviewers,
+  updatePull,
+  updatePullBranch,
+} from '../pulls/pull.operations.js';
+import { createReview, resolveThread } from '../pulls/review.operations.js';
+import { commentNode, conversationNode, reviewNode, threadNode } from './conversation.nodes.js';
+import { refuseRest, type Node } from './node.js';
+import { located, nodeById, rowIdOf, unresolved, viewById } from './queries.js';
+
+/** The schema has checked these. */
+type Input = Partial<
+  Record<`${string}Id` | 'id' | 'state' | 'stateReason' | 'mergeMethod' | 'updateMethod', string>
+> &
+  Partial<Record<`${string}Ids` | `${string}Logins`, string[]>> &
+  Record<string, unknown>;
+
+/** Each mutation translates its input for the operation that REST uses. */
+export function mutations(call: GitHubCall): Node {
+  const { world } = call;
+  const run = <R>(operation: Operation<GitHubWorld, Done<R>>, { repo }: View, input: object): R =>
+    call.execute(operation, { owner: repo.owner, repo: repo.name, ...input }).result;
+
+  /** Runs an operation on the issue or pull request that an id names. */
+  const on = <R>(id = '', operation: Operation<GitHubWorld, Done<R>>, input: object): [View, R] => {
+    const [view, { number }] = located(call, id, world.issues, 'I', 'PR');
+    return [view, run(operation, view, { issue_number: number, pull_number: number, ...input })];
+  };
+  const answer = (id = ''): Node =>
+    Object.fromEntries(
+      ['issue', 'pullRequest', 'labelable', 'assignable', 'subject'].map((key) => [
+        key,
+        () => nodeById(call, id),
+      ]),
+    );
+  const change = <R>(
+    id: string | undefined,
+    operation: Operation<GitHubWorld, Done<R>>,
+    input: object,
+  ): Node => (on(id, operation, input), answer(id));
+
+  const logins = (ids?: string[]): string[] | undefined =>
+    ids?.map((id) => found(world.users.get(rowIdOf(id)), unresolved(id)).id);
+  const labels = (ids?: string[]): string[] | undefined =>
+    ids?.map((id) => located(call, id, world.labels, 'LA')[1].name);
+  const triage = ({ assigneeIds, labelIds, milestoneId }: Input): object => ({
+    assignees: logins(assigneeIds),
+    labels: labels(labelIds),
+    milestone: milestoneId && located(call, milestoneId, world.milestones, 'MI')[1].number,
+  });
+  const TRIAGE = ['assigneeIds', 'labelIds', 'milestoneId'];
+
+  const mutation =
+    (takes: string[], perform: (input: Input) => Node) =>
+    ({ input }: { input: Input }): Node => {
+      refuseRest(
+        Object.fromEntries(
+          Object.entries(input).filter(([name]) => name !== 'clientMutationId' && !takes.includes(name)),
+        ),
+        'the input',
+      );
+      return { ...perform(input), clientMutationId: input.clientMutationId ?? null };
+    };
+  const setPull = (patch: object): unknown =>
+    mutation(['pullRequestId'], (input) => change(input.pullRequestId, updatePull, patch));
+  const setResolved = (resolved: boolean): unknown =>
+    mutation(['threadId'], ({ threadId = '' }) => {
+      const [view, { id }] = located(call, threadId, world.review_comments, 'PRRT');
+      return { thread: threadNode(view, run(resolveThread, view, { comment_id: id, resolved })) };
+    });
+  const askForReviews = (id = '', reviewers: string[] = [], teams: string[] = [], union: unknown): Node => {
+    const [, pull] = located(call, id, world.pull_requests, 'PR');
+    if (!union)
+      on(id, removeReviewers, {
+        reviewers: pull.requestedReviewers.filter((login) => !reviewers.includes(login)),
+        team_reviewers: pull.requestedTeams,
+      });
+    return reviewers.length + teams.length > 0
+      ? change(id, requestReviewers, { reviewers, team_reviewers: teams })
+      : answer(id);
+  };
+
+  return {
+    createIssue: mutation(['repositoryId', 'title', 'body', ...TRIAGE], (input) => {
+      const view = viewById(call, rowIdOf(input.repositoryId ?? ''), input.repositoryId ?? '');
+      return { issue: conversationNode(view, run(createIssue, view, { ...input, ...triage(input) })) };
+    }),
+    updateIssue: mutation(['id', 'title', 'body', 'state', ...TRIAGE], (input) =>
+      change(input.id, updateIssue, { ...input, ...triage(input), state: input.state?.toLowerCase() }),
+    ),
+    closeIssue: mutation(['issueId', 'stateReason'], (input) =>
+      change(input.issueId, updateIssue, { state: 'closed', state_reason: input.stateReason?.toLowerCase() }),
+    ),
+    reopenIssue: mutation(['issueId'], (input) => change(input.issueId, updateIssue, { state: 'open' })),
+    addComment: mutation(['subjectId', 'body'], (input) => ({
+      ...answer(input.subjectId),
+      commentEdge: { node: commentNode(...on(input.subjectId, createComment, input)) },
+    })),
+    updateIssueComment: mutation(['id', 'body'], ({ id = '', body }) => {
+      const [view, comment] = located(call, id, world.comments, 'IC');
+      return { issueComment: commentNode(view, run(updateComment, view, { comment_id: comment.id, body })) };
+    }),
+    deleteIssueComment: mutation(['id'], ({ id = '' }) => {
+      const [view, comment] = located(call, id, world.comments, 'IC');
+      run(deleteComment, view, { comment_id: comment.id });
+      return {};
+    }),
+    addLabelsToLabelable: mutation(['labelableId', 'labelIds'], (input) =>
+      change(input.labelableId, addLabels, { labels: labels(input.labelIds) }),
+    ),
+    removeLabelsFromLabelable: mutation(['labelableId', 'labelIds'], ({ labelableId: id = '', labelIds }) => {
+      const [, issue] = located(call, id, world.issues, 'I', 'PR');
+      for (const name of labels(labelIds) ?? [])
+        if (issue.labels.includes(name)) on(id, removeLabel, { name });
+      return answer(id);
+    }),
+    addAssigneesToAssignable: mutation(['assignableId', 'assigneeIds'], (input) =>
+      change(input.assignableId, addAssignees, triage(input)),
+    ),
+    removeAssigneesFromAssignable: mutation(['assignableId', 'assigneeIds'], (input) =>
+      change(input.assignableId, removeAssignees, triage(input)),
+    ),
+    replaceActorsForAssignable: mutation(['assignableId', 'actorIds', 'actorLogins'], (input) =>
+      change(input.assignableId, updateIssue, {
+        assignees: logins(input.actorIds) ?? input.actorLogins ?? [],
+      }),
+    ),
+    createPullRequest: mutation(
+      ['repositoryId', 'title', 'body', 'baseRefName', 'headRefName', 'draft', 'maintainerCanModify'],
+      (input) => {
+        const view = viewById(call, rowIdOf(input.repositoryId ?? ''), input.repositoryId ?? '');
+        const { id } = run(createPull, view, {
+          ...input,
+          base: input.baseRefName,
+          head: input.headRefName,
+          maintainer_can_modify: input.maintainerCanModify,
+        });
+        return { pullRequest: conversationNode(view, world.issues.require(id)) };
+      },
+    ),
+    updatePullRequest: mutation(
+      ['pullRequestId', 'title', 'body', 'state', 'baseRefName', 'maintainerCanModify', ...TRIAGE],
+      (input) => {
+        if (TRIAGE.some((name) => name in input)) on(input.pullRequestId, updateIssue, triage(input));
+        return change(input.pullRequestId, updatePull, {
+          ...input,
+          state: input.state?.toLowerCase(),
+          base: input.baseRefName,
+          maintainer_can_modify: input.maintainerCanModify,
+        });
+      },
+    ),
+    closePullRequest: setPull({ state: 'closed' }),
+    reopenPullRequest: setPull({ state: 'open' }),
+    markPullRequestReadyForReview: setPull({ draft: false }),
+    convertPullRequestToDraft: setPull({ draft: true }),
+    updatePullRequestBranch: mutation(['pullRequestId', 'expectedHeadOid', 'updateMethod'], (input) => {
+      refuseRest({ 'updateMethod: REBASE': input.updateMethod === 'REBASE' }, 'the input');
+      return change(input.pullRequestId, updatePullBranch, { expected_head_sha: input.expectedHeadOid });
+    }),
+    mergePullRequest: mutation(
+      ['pullRequestId', 'mergeMethod', 'commitHeadline', 'commitBody', 'expectedHeadOid'],
+      (input) =>
+        change(input.pullRequestId, merge, {
+          merge_method: input.mergeMethod?.toLowerCase(),
+          commit_title: input.commitHeadline,
+          commit_message: input.commitBody,
+          sha: input.expectedHeadOid,
+        }),
+    ),
+    addPullRequestReview: mutation(['pullRequestId', 'body', 'event', 'commitOID', 'threads'], (input) => {
+      const comments = (input.threads as Input[] | undefined)?.map((thread) => ({
+        ...thread,
+        start_line: thread.startLine,
+      }));
+      return {
+        pullRequestReview: reviewNode(
+          ...on(input.pullRequestId, createReview, { ...input, commit_id: input.commitOID, comments }),
+        ),
+      };
+    }),
+    requestReviews: mutation(['pullRequestId', 'userIds', 'teamIds', 'union'], (input) =>
+      askForReviews(
+        input.pullRequestId,
+        logins(input.userIds),
+        input.teamIds?.map((id) => found(world.teams.get(rowIdOf(id)), unresolved(id)).slug),
+        input.union,
+      ),
+    ),
+    requestReviewsByLogin: mutation(['pullRequestId', 'userLogins', 'teamSlugs', 'union'], (input) =>
+      askForReviews(
+        input.pullRequestId,
+        input.userLogins,
+        (input.teamSlugs as string[] | undefined)?.map((slug) => slug.replace(/^.*\//, '')),
+        input.union,
+      ),
+    ),
+    resolveReviewThread: setResolved(true),
+    unresolveReviewThread: setResolved(false),
+  };
+}

@@ -1,0 +1,114 @@
+import { AGENT, findRepo, findUser, found, isoTime, isShown, isVisible, type InRepo } from '@twinmesh/github';
+import { unsupported } from '@twinmesh/twin';
+import { viewOf, type GitHubCall, type View } from '../api/declare.js';
+import { quota } from '../api/habits.js';
+import { searchIssues, searchRepositories, searchUsers } from '../search/search.js';
+import { commentNode, conversationNode, reviewNode, threadNode } from './conversation.nodes.js';
+import { connection, type Node, type Window } from './node.js';
+import { accountNode, labelNode, milestoneNode, repositoryNode } from './repository.nodes.js';
+
+export const unresolved = (id: string): string => `Could not resolve to a node with the global id of '${id}'`;
+
+export const rowIdOf = (id: string): string =>
+  Buffer.from(id.slice(id.indexOf('_') + 1), 'base64url').toString();
+
+export function viewById(call: GitHubCall, repoId: string | undefined, id: string): View {
+  const repo = call.world.repositories.get(repoId ?? '');
+  return viewOf(call, found(repo && isVisible(call.world, repo) ? repo : undefined, unresolved(id)));
+}
+
+/** The row that a node id names, if the id has one of these prefixes and the agent may see it. */
+export function located<R extends InRepo>(
+  call: GitHubCall,
+  id: string,
+  table: { get(id: string): R | undefined },
+  ...prefixes: string[]
+): [View, R] {
+  const row = prefixes.some((prefix) => id.startsWith(`${prefix}_`)) ? table.get(rowIdOf(id)) : undefined;
+  return [viewById(call, row?.repo, id), found(row)];
+}
+
+export function nodeById(call: GitHubCall, id: string): Node | null {
+  const { world } = call;
+  const [prefix = ''] = id.split('_');
+  switch (prefix) {
+    case 'U':
+    case 'O':
+      return accountNode(call, found(world.users.get(rowIdOf(id)), unresolved(id)).id);
+    case 'R':
+      return repositoryNode(viewById(call, rowIdOf(id), id));
+    case 'I':
+    case 'PR':
+      return conversationNode(...located(call, id, world.issues, prefix));
+    case 'IC':
+      return commentNode(...located(call, id, world.comments, prefix));
+    case 'LA':
+      return labelNode(...located(call, id, world.labels, prefix));
+    case 'MI':
+      return milestoneNode(...located(call, id, world.milestones, prefix));
+    case 'PRRT':
+      return threadNode(...located(call, id, world.review_comments, prefix));
+    case 'PRR': {
+      const [view, review] = located(call, id, world.reviews, prefix);
+      return reviewNode(view, found(isShown(view, review) ? review : undefined, unresolved(id)));
+    }
+    default:
+      return found(null, unresolved(id));
+  }
+}
+
+function search(call: GitHubCall, args: Window & { query: string; type: string }): Node {
+  const input = { q: args.query };
+  const counted = <T>(name: string, hits: T[], toNode: (hit: T) => Node): Node => ({
+    ...connection(args, hits.slice(0, 1000), toNode),
+    [name]: hits.length,
+  });
+  if (args.type.startsWith('ISSUE'))
+    return counted('issueCount', searchIssues(call, input), ({ view, row }) => conversationNode(view, row));
+  if (args.type === 'REPOSITORY')
+    return counted('repositoryCount', searchRepositories(call, input), ({ view }) => repositoryNode(view));
+  if (args.type === 'USER')
+    return counted('userCount', searchUsers(call, input), ({ id }) => accountNode(call, id));
+  throw unsupported(`a search of the type ${args.type}`);
+}
+
+export function queries(call: GitHubCall): Node {
+  const { world } = call;
+  const account =
+    (noun: string, type?: string) =>
+    ({ login }: { login: string }): Node => {
+      const user = findUser(world, login);
+      return accountNode(
+        call,
+        found(
+          user?.type === (type ?? user?.type) ? user : undefined,
+          `Could not resolve to ${noun} with the login of '${login}'.`,
+        ).id,
+      );
+    };
+  return {
+    viewer: () => accountNode(call, AGENT),
+    user: account('a User', 'User'),
+    organization: account('an Organization', 'Organization'),
+    repositoryOwner: account('an owner'),
+    repository({ owner, name }: { owner: string; name: string }) {
+      const repo = findRepo(world, owner, name);
+      return repositoryNode(
+        viewOf(
+          call,
+          found(
+            repo && isVisible(world, repo) ? repo : undefined,
+            `Could not resolve to a Repository with the name '${owner}/${name}'.`,
+          ),
+        ),
+      );
+    },
+    node: ({ id }: { id: string }) => nodeById(call, id),
+    nodes: ({ ids }: { ids: string[] }) => ids.map((id) => nodeById(call, id)),
+    search: (args: Window & { query: string; type: string }) => search(call, args),
+    rateLimit() {
+      const { reset, ...counts } = quota(world, 'graphql');
+      return { ...counts, cost: 1, resetAt: isoTime(reset * 1000) };
+    },
+  };
+}

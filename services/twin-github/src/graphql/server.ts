@@ -1,0 +1,146 @@
+import { isRecord, parseJson, Problem, Reply, unsupported, VendorError } from '@twinmesh/twin';
+import {
+  buildSchema,
+  GraphQLError,
+  isObjectType,
+  OverlappingFieldsCanBeMergedRule,
+  specifiedRules,
+  validate,
+  type GraphQLFieldResolver,
+  type GraphQLSchema,
+} from 'graphql';
+import { createYoga, type Plugin } from 'graphql-yoga';
+import type { GitHubCall } from '../api/declare.js';
+import { sdl } from '../generated/sdl.js';
+import { mutations } from './mutations.js';
+import type { Args, Node, Resolver } from './node.js';
+import { queries } from './queries.js';
+
+interface Context {
+  readonly call: GitHubCall;
+  readonly spent: { fields: number };
+}
+
+const MAX_FIELDS = 200_000;
+const MAX_QUERY_LENGTH = 100_000;
+const ERROR_TYPES: Record<number, string> = { 403: 'FORBIDDEN', 404: 'NOT_FOUND', 501: 'NOT_IMPLEMENTED' };
+
+const saysNothing = (value: unknown): boolean =>
+  value == null || value === false || (Array.isArray(value) && value.length === 0);
+
+/** Runs a resolver, and refuses any argument that it did not look at, since that might have changed the answer. */
+function withEveryArgument(
+  resolver: Resolver,
+  args: Args,
+  written: readonly string[],
+  field: string,
+): unknown {
+  const unread = new Set(written.filter((name) => !saysNothing(args[name])));
+  const result = resolver(
+    new Proxy(args, { get: (target, name: string) => (unread.delete(name), target[name]) }),
+  );
+  for (const name of unread) throw unsupported(`the argument ${name} of ${field}`);
+  return result;
+}
+
+function asGraphQLError(error: unknown, call: GitHubCall): unknown {
+  if (!(error instanceof VendorError || error instanceof Problem)) return error;
+  if (error instanceof Problem && error.kind === 'unsupported') call.markUnsupported();
+  return new GraphQLError(error.message, {
+    extensions: { type: ERROR_TYPES[error.status] ?? 'UNPROCESSABLE' },
+  });
+}
+
+const resolve: GraphQLFieldResolver<Node, Context, Args> = (
+  source,
+  args,
+  { call, spent },
+  { parentType, fieldName, fieldNodes },
+) => {
+  const field = `${parentType.name}.${fieldName}`;
+  const root = parentType.name === 'Query' ? queries : parentType.name === 'Mutation' ? mutations : undefined;
+  try {
+    if (++spent.fields > MAX_FIELDS)
+      throw new Problem('too_large', `The query asks for more than ${MAX_FIELDS} fields`);
+    const value = (root?.(call) ?? source)[fieldName];
+    if (value === undefined) throw unsupported(`the GraphQL field ${field}`);
+    if (typeof value !== 'function') return value;
+    const run = (): unknown =>
+      withEveryArgument(
+        value as Resolver,
+        args,
+        fieldNodes[0]?.arguments?.map(({ name }) => name.value) ?? [],
+        field,
+      );
+    return root === queries ? call.step({ name: `graphql/${fieldName}` }, run) : run();
+  } catch (error) {
+    throw asGraphQLError(error, call);
+  }
+};
+
+function build(): GraphQLSchema {
+  const schema = buildSchema(sdl, { assumeValid: true, noLocation: true });
+  for (const type of Object.values(schema.getTypeMap())) {
+    if (isObjectType(type) && !type.name.startsWith('__'))
+      for (const field of Object.values(type.getFields())) field.resolve = resolve;
+  }
+  return schema;
+}
+
+/** GitHub gives each error its `type` at the top. */
+const gitHubErrors: Plugin = {
+  onExecutionResult({ result, setResult }) {
+    if (!result || !('errors' in result) || !result.errors) return;
+    const errors = result.errors.map(({ message, path, locations, extensions }) => ({
+      type: extensions.type,
+      path,
+      locations,
+      message,
+    }));
+    setResult({ ...result, stringify: ({ data }) => JSON.stringify({ data, errors }) });
+  },
+};
+
+// GitHub lets fragments on different types give one name to fields of different types, and gh relies on it.
+const RULES = specifiedRules.filter((rule) => rule !== OverlappingFieldsCanBeMergedRule);
+const lenientOverlaps: Plugin = {
+  onValidate: ({ setValidationFn }) =>
+    setValidationFn((schema, document) => validate(schema, document, RULES)),
+};
+
+const yoga = createYoga<Context>({
+  schema: build(),
+  plugins: [lenientOverlaps, gitHubErrors],
+  graphiql: false,
+  landingPage: false,
+  logging: false,
+  cors: false,
+  multipart: false,
+});
+
+export async function answer(call: GitHubCall): Promise<Reply> {
+  const request = parseJson(call.request.body);
+  const query = isRecord(request) ? request.query : undefined;
+  const response =
+    typeof query === 'string' && query.length <= MAX_QUERY_LENGTH
+      ? await yoga.fetch(
+          'http://twin/graphql',
+          {
+            method: 'POST',
+            headers: { 'content-type': 'application/json', accept: 'application/json' },
+            body: JSON.stringify({ ...(request as object), extensions: undefined }),
+          },
+          { call, spent: { fields: 0 } },
+        )
+      : undefined;
+  const body = ((await response?.json()) ?? {
+    errors: [
+      {
+        message: `A query attribute must be specified and must be a string of at most ${MAX_QUERY_LENGTH} characters.`,
+      },
+    ],
+  }) as { errors?: { message: string }[] };
+  const reply = new Reply(200, body);
+  reply.error = body.errors?.[0]?.message;
+  return reply;
+}
