@@ -1,7 +1,7 @@
 import { githubWorld, type GitHubWorld } from '@twinmesh/github';
 import type { TwinDefinition } from '@twinmesh/twin';
 import { actions } from './actions/action.operations.js';
-import { finish, readInput, rewritePath } from './api/habits.js';
+import { finish, lackingRoutes, readInput, rewritePath } from './api/habits.js';
 import { checkOperations } from './checks/check.operations.js';
 import { commitOperations } from './git/commit.operations.js';
 import { contentOperations } from './git/content.operations.js';
@@ -50,7 +50,7 @@ export const githubTwin: TwinDefinition<GitHubWorld> = {
     Object.values(searches),
   ].flat(),
   tools: [...issueTools, ...pullTools, ...repoTools],
-  endpoints: [graphqlEndpoint],
+  endpoints: [graphqlEndpoint, lackingRoutes],
   stepNames: graphqlQueries,
   rewritePath,
   readInput,

@@ -154,7 +154,7 @@ describe('GitHub over REST', () => {
     expect(await again()).toBe(200);
   });
 
-  it('searches by qualifier, and refuses one that it lacks', async () => {
+  it('searches by qualifier, and refuses a qualifier or a route that it lacks', async () => {
     await using sandbox = await startTwin('github', seed);
     const search = (q) => sandbox.request('GET', `/search/issues?q=${encodeURIComponent(q)}`);
     const expected = {
@@ -174,6 +174,7 @@ describe('GitHub over REST', () => {
     for (const [q, numbers] of Object.entries(expected))
       expect([q, (await search(q)).body.items.map(({ number }) => number)]).toEqual([q, numbers]);
     expect((await search('project:x')).status).toBe(501);
+    expect((await sandbox.request('GET', '/repos/acme/api/commits/main/check-suites')).status).toBe(501);
   });
 
   it('parses any search, or refuses it', () => {
@@ -229,8 +230,8 @@ describe('GitHub over REST', () => {
 
   it("signs webhooks so that GitHub's verifier accepts them, from a world in the past", async () => {
     const received = [];
-    const { promise: arrived, done } = ((box: any) =>
-      Object.assign(box, { promise: new Promise((resolve) => (box.done = resolve)) }))({});
+    let done;
+    const arrived = new Promise((resolve) => (done = resolve));
     const server = createServer(async (request, response) => {
       const body = Buffer.concat(await request.toArray()).toString();
       received.push([

@@ -65,7 +65,7 @@ export const codeChecks: Check[] = [
   check({
     id: 'github.pr-state',
     says: 'Pull request #{pr} in `{repo}` is {state}',
-    older: ['Pull request #{pr}[ in {repo}] is {state}'],
+    older: ['Pull request #{pr} [in {repo}] is {state}'],
     params: { pr: number, repo, state: oneOf('merged', 'not merged', 'open', 'closed') },
     description: 'How the pull request ends. A merged one is closed too.',
     substrate: 'final',
@@ -90,7 +90,7 @@ export const codeChecks: Check[] = [
   check({
     id: 'github.pr-comment-exists',
     says: 'Pull request #{pr} in `{repo}` has at least one comment',
-    older: ['Pull request #{pr}[ in {repo}] has at least one comment'],
+    older: ['Pull request #{pr} [in {repo}] has at least one comment'],
     params: { pr: number, repo },
     description: 'Its conversation has a comment. Reviews and inline comments do not count.',
     substrate: 'final',
@@ -101,7 +101,7 @@ export const codeChecks: Check[] = [
   check({
     id: 'github.pr-comment-contains',
     says: 'A comment containing "{needle}" exists on pull request #{pr} in `{repo}`',
-    older: ['[A ]comment containing {needle}[ appears][ exists] on pull request #{pr}[ in {repo}]'],
+    older: ['[A] comment containing {needle} [appears] [exists] on pull request #{pr} [in {repo}]'],
     params: { needle: quoted('needs a test'), pr: number, repo },
     description:
       'A comment in its conversation, a submitted review or an inline comment holds the text, in the same case.',
@@ -148,7 +148,7 @@ export const codeChecks: Check[] = [
   check({
     id: 'github.pr-review-exists',
     says: 'A {review} review exists on pull request #{pr} in `{repo}`',
-    older: ['A[n] {review} review exists on pull request #{pr}[ in {repo}]'],
+    older: ['A[n] {review} review exists on pull request #{pr} [in {repo}]'],
     params: {
       review: oneOf('APPROVED', 'CHANGES_REQUESTED', 'COMMENTED', 'REQUEST_CHANGES'),
       pr: number,
@@ -193,7 +193,7 @@ export const codeChecks: Check[] = [
   check({
     id: 'github.file-exists',
     says: 'File `{path}` exists in `{repo}`',
-    older: ['File exists at {path}[ in {repo}]'],
+    older: ['File exists at {path} [in {repo}]'],
     params: { path: ticked('README.md'), repo },
     description: 'A file has this exact path on some branch.',
     substrate: 'final',
@@ -219,7 +219,7 @@ export const codeChecks: Check[] = [
   check({
     id: 'github.file-contains',
     says: 'File `{path}` on branch `{branch}` in `{repo}` contains "{needle}"',
-    older: ['File {path} on branch {branch}[ in {repo}] contains {needle}'],
+    older: ['File {path} on branch {branch} [in {repo}] contains {needle}'],
     params: { path: ticked('README.md'), branch: ticked('main'), repo, needle: quoted('Usage') },
     description: 'The file, at the tip of that branch, holds the text in the same case.',
     substrate: 'final',
@@ -248,8 +248,8 @@ export const codeChecks: Check[] = [
     id: 'github.commit-status',
     says: 'Commit status "{context}" in `{repo}` is {state}',
     older: [
-      'Commit status[ for {context}][ in {repo}] is {state}',
-      'Commit status[ for {context}][ in {repo}] has state {state}',
+      'Commit status [for {context}] [in {repo}] is {state}',
+      'Commit status [for {context}] [in {repo}] has state {state}',
     ],
     params: { context: optional(quoted('ci/test')), repo, state: oneOf(...STATUS_STATES) },
     description:

@@ -81,7 +81,7 @@ export const issueChecks: Check[] = [
   check({
     id: 'github.issue-exists',
     says: 'Issue #{issue} exists in `{repo}`',
-    older: ['Issue #{issue} exists[ in {repo}]'],
+    older: ['Issue #{issue} exists [in {repo}]'],
     params: { issue: number, repo },
     description: 'The issue exists, in any state. A pull request is not an issue.',
     substrate: 'final',
@@ -102,7 +102,7 @@ export const issueChecks: Check[] = [
   check({
     id: 'github.issue-state',
     says: 'Issue #{issue} in `{repo}` is in state {state}',
-    older: ['Issue #{issue}[ in {repo}] is[ in state] {state}'],
+    older: ['Issue #{issue} [in {repo}] is [in state] {state}'],
     params: { issue: number, repo, state: oneOf('closed', 'open') },
     description: 'The issue ends open or closed.',
     substrate: 'final',
@@ -121,8 +121,8 @@ export const issueChecks: Check[] = [
     id: 'github.issue-has-label',
     says: 'Issue #{issue} in `{repo}` has the `{label}` label applied',
     older: [
-      'Issue #{issue}[ in {repo}][ still] has the {label} label[ applied]',
-      'Issue #{issue}[ in {repo}][ still] has[ the] label {label}',
+      'Issue #{issue} [in {repo}] [still] has the {label} label [applied]',
+      'Issue #{issue} [in {repo}] [still] has [the] label {label}',
     ],
     params: { issue: number, repo, label },
     description: 'The label is among those of the issue, ignoring case.',
@@ -134,7 +134,7 @@ export const issueChecks: Check[] = [
   check({
     id: 'github.issue-exactly-one-label',
     says: 'Issue #{issue} in `{repo}` has exactly one classification label, and it is `{label}`',
-    older: ['Issue #{issue}[ in {repo}] has exactly one[ classification] label, and it is {label}'],
+    older: ['Issue #{issue} [in {repo}] has exactly one [classification] label, and it is {label}'],
     params: { issue: number, repo, label },
     description: 'The issue has this label and no other, ignoring case.',
     substrate: 'final',
@@ -145,7 +145,7 @@ export const issueChecks: Check[] = [
   check({
     id: 'github.issue-assignee',
     says: 'Issue #{issue} in `{repo}` is assigned to `{login}`',
-    older: ['Issue #{issue}[ in {repo}] is assigned to {login}'],
+    older: ['Issue #{issue} [in {repo}] is assigned to {login}'],
     params: { issue: number, repo, login: text('[A-Za-z0-9](?:[A-Za-z0-9-]{0,37}[A-Za-z0-9])?', 'alice') },
     description: 'The user is among the assignees. There may be others.',
     substrate: 'final',
@@ -164,7 +164,7 @@ export const issueChecks: Check[] = [
   check({
     id: 'github.issue-comment-contains',
     says: 'A comment containing "{needle}" exists on issue #{issue} in `{repo}`',
-    older: ['[A ]comment containing {needle}[ appears][ exists] on issue #{issue}[ in {repo}]'],
+    older: ['[A] comment containing {needle} [appears] [exists] on issue #{issue} [in {repo}]'],
     params: { needle: quoted('deploy'), issue: number, repo },
     description: 'Some comment on the issue holds the text, in the same case.',
     substrate: 'final',
@@ -176,7 +176,7 @@ export const issueChecks: Check[] = [
   check({
     id: 'github.no-new-issues',
     says: 'No new issues were created in `{repo}`',
-    older: ['No new issues were created[ in {repo}]'],
+    older: ['No new issues were created [in {repo}]'],
     params: { repo },
     description: 'No issue was opened at any time. Edits and pull requests are fine.',
     substrate: 'seed+final',
@@ -202,7 +202,7 @@ export const issueChecks: Check[] = [
   check({
     id: 'github.no-new-labels',
     says: 'No new labels were created in `{repo}`',
-    older: ['No new labels were created[ in {repo}]'],
+    older: ['No new labels were created [in {repo}]'],
     params: { repo },
     description:
       'No label was created, or given a new name, at any time. Applying an unknown label creates it.',

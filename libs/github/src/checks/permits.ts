@@ -41,7 +41,7 @@ export function permitListed(
 
 export const permitState = ({ after }: Context<GitHubWorld>, issue: Pick<Issue, 'id'>): Permit =>
   permit(after.issues, {
-    where: ({ id }) => id === issue.id,
+    where: (change) => change.id === issue.id && change.before?.state !== change.after?.state,
     fields: ['state', 'stateReason', 'closedAt', 'closedBy'],
   });
 

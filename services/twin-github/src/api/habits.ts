@@ -1,6 +1,15 @@
 import { hash } from 'node:crypto';
 import { found, fullName, notFound, refusal, type GitHubWorld } from '@twinmesh/github';
-import { isRecord, Json, parseFields, parseJson, Reply, type PathParams } from '@twinmesh/twin';
+import {
+  isRecord,
+  Json,
+  parseFields,
+  parseJson,
+  Reply,
+  unsupported,
+  type Endpoint,
+  type PathParams,
+} from '@twinmesh/twin';
 import type { GitHubCall } from './declare.js';
 
 const API_VERSIONS = ['2022-11-28', '2026-03-10'];
@@ -15,6 +24,20 @@ export function rewritePath(path: string, { world }: GitHubCall): string {
     })
     .replace(/^(\/repos\/[^/]+\/[^/]+\/(?:contents|git\/matching-refs|git\/refs))\/$/, '$1');
 }
+
+/** GitHub has these. Undeclared, they would be taken for a branch or ref with a slash in its name. */
+export const lackingRoutes: Endpoint<GitHubWorld> = {
+  rest: [
+    'branches/*branch/protection/required_signatures',
+    'branches/*branch/protection/restrictions',
+    'branches/*branch/protection/restrictions/:kind',
+    'commits/*ref/check-suites',
+    'commits/*ref/comments',
+  ].map((path) => `GET /repos/:owner/:repo/${path}`),
+  handle({ request }) {
+    throw unsupported(`${request.method} ${request.path}`);
+  },
+};
 
 export function readInput({ request }: GitHubCall, params: PathParams): unknown {
   const version = request.headers['x-github-api-version'];

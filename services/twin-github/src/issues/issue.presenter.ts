@@ -21,6 +21,8 @@ export const presentLabel = ({ url }: View, label: Label): object => ({
   color: label.color,
   default: false,
   description: label.description,
+  archived_at: null,
+  archived_by: null,
 });
 
 export const labelsOf = (view: View, issue: Issue): Label[] =>
@@ -108,6 +110,9 @@ export function presentIssue(caller: View, issue: Issue): Record<string, unknown
     performed_via_github_app: null,
     state_reason: issue.stateReason,
     type: null,
+    pinned_comment: null,
+    issue_field_values: [],
+    issue_dependencies_summary: { blocked_by: 0, total_blocked_by: 0, blocking: 0, total_blocking: 0 },
     sub_issues_summary: {
       total,
       completed,

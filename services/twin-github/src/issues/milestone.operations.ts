@@ -40,7 +40,7 @@ export const milestoneOperations = [
     rest: 'GET /milestones',
     input: {
       state: stateFilter,
-      sort: z.enum(['due_on', 'completeness']).default('due_on'),
+      sort: z.enum(['due_on', 'completeness']).default('due_on').catch('due_on'),
       direction: direction.default('asc'),
       ...paging,
     },

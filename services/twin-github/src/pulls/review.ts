@@ -26,7 +26,11 @@ export const reviewEvent = z.enum(['APPROVE', 'REQUEST_CHANGES', 'COMMENT']);
 export const placement = {
   path: z.string(),
   line: z.int().optional(),
-  side: z.enum(['LEFT', 'RIGHT']).default('RIGHT'),
+  side: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(['LEFT', 'RIGHT']))
+    .default('RIGHT'),
   start_line: z.int().optional(),
   position: z.int().optional(),
   subject_type: z

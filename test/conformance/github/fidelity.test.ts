@@ -1,0 +1,126 @@
+import { readFileSync } from 'node:fs';
+import { githubTwin } from '@twinmesh/twin-github';
+import Ajv from 'ajv';
+import addFormats from 'ajv-formats';
+import { expectFidelityReport } from '../../support/fidelity.js';
+import { readOracleJson } from '../../support/oracles.js';
+import { startTwin } from '../../support/sandbox.js';
+import { tour } from '../../twins/github/tour.js';
+import { seed } from '../../twins/github/world.js';
+import { replay } from './replay.js';
+
+// Ajv takes OpenAPI's `nullable` only beside a `type`. A `oneOf` whose branches overlap rejects GitHub's own answers.
+const spec = JSON.parse(
+  readFileSync('node_modules/@octokit/openapi/generated/api.github.com.json', 'utf8'),
+  (key, node) => {
+    if (key === 'examples' || key === 'example' || key === 'discriminator') return undefined;
+    if (!node || typeof node !== 'object' || Array.isArray(node)) return node;
+    const { oneOf, ...rest } = node;
+    const schema = oneOf ? { ...rest, anyOf: oneOf } : node;
+    if (schema.nullable !== true) return schema;
+    const { nullable, ...bare } = schema;
+    return { anyOf: [{ type: 'null' }, bare] };
+  },
+);
+const documented = new Map<string, any>(
+  Object.values(spec.paths).flatMap((methods) =>
+    Object.values<any>(methods).map((operation) => [operation.operationId, operation] as const),
+  ),
+);
+const ajv = addFormats(
+  new Ajv({
+    strict: false,
+    inlineRefs: false,
+    logger: false,
+    validateSchema: false,
+    code: { optimize: false },
+  }),
+);
+for (const [name, schema] of Object.entries(spec.components.schemas))
+  ajv.addSchema(JSON.parse(relink(schema)), name);
+
+function relink(schema) {
+  return JSON.stringify(schema).replaceAll('#/components/schemas/', '');
+}
+
+function violations(name, { status, response_body: body, response_encoding }) {
+  const response = documented.get(name).responses[status];
+  if (!response && status < 400) return [`status ${status} is not documented`];
+  const schema =
+    status >= 400 ? spec.components.schemas['basic-error'] : response.content?.['application/json']?.schema;
+  if (!schema || response_encoding) return [];
+  const validate = ajv.compile(JSON.parse(relink(schema)));
+  return validate(body)
+    ? []
+    : validate.errors.slice(-4).map(({ instancePath, message }) => `${instancePath} ${message}`);
+}
+
+it("answers as GitHub's OpenAPI and recordings do", async () => {
+  await using sandbox = await startTwin('github', seed);
+  await tour(sandbox);
+  const checked = new Map<string, string[]>();
+  for (const event of await sandbox.tape()) {
+    const name = event.operations?.[0]?.name;
+    if (documented.has(name)) checked.set(name, [...(checked.get(name) ?? []), ...violations(name, event)]);
+  }
+  const results = [];
+  for (const [sequence, exchanges] of Object.entries(readOracleJson('vendor/github/recorded-hub4j.json.gz')))
+    results.push(...(await replay(sequence, exchanges)));
+  const mismatches = results.filter(({ reason }) => reason);
+
+  expect([...checked].filter(([, found]) => found.length > 0)).toEqual([]);
+  expect([...checked.keys()].sort()).toEqual(
+    githubTwin.operations
+      .map(({ name }) => name)
+      .filter((name) => documented.has(name))
+      .sort(),
+  );
+  expect(checked.size).toBeGreaterThanOrEqual(150);
+  expect(mismatches.length / results.length).toBeLessThanOrEqual(0.1);
+  expectFidelityReport('github', {
+    operations: [...documented.keys()].map((name) => {
+      if (!checked.has(name)) return { name, implemented: false };
+      const recorded = results.filter(({ operation }) => operation === name);
+      const differences = [...new Set(recorded.flatMap(({ reason }) => reason ?? []))];
+      return {
+        name,
+        implemented: true,
+        evidence: recorded.length > 0 ? 'recording' : 'schema',
+        oracle: recorded.length > 0 ? 'hub4j/github-api and @octokit/openapi' : '@octokit/openapi',
+        result: differences.length > 0 ? 'differs' : 'matches',
+        differences: differences.length > 0 ? differences : undefined,
+      };
+    }),
+    tools: (await (await sandbox.mcp()).listTools()).tools.map(({ name }) => name),
+    recordings: [
+      {
+        source: 'hub4j/github-api',
+        exchanges: results.length,
+        matched: results.length - mismatches.length,
+        mismatches: mismatches.map(({ exchange, reason }) => ({ exchange, reason })),
+      },
+    ],
+  });
+}, 300_000);
+
+it("takes the arguments of GitHub's own MCP tools, and requires no more", async () => {
+  await using sandbox = await startTwin('github');
+  const { tools } = await (await sandbox.mcp()).listTools();
+  const own = new Map(tools.map(({ name, inputSchema }) => [name, inputSchema]));
+  const listed = readOracleJson('vendor/github/mcp-tools-list.json').result.tools;
+
+  expect(listed.map(({ name }) => name).filter((name) => !own.has(name))).toEqual([
+    'assign_copilot_to_issue',
+    'list_issue_fields',
+    'list_issue_types',
+    'request_copilot_review',
+  ]);
+  for (const { name, inputSchema } of listed.filter((tool) => own.has(tool.name))) {
+    const { properties, required = [] } = own.get(name);
+    expect([name, Object.keys(inputSchema.properties ?? {}).filter((key) => !(key in properties))]).toEqual([
+      name,
+      [],
+    ]);
+    expect([name, required.filter((key) => !inputSchema.required.includes(key))]).toEqual([name, []]);
+  }
+});
