@@ -149,6 +149,8 @@ describe('GitHub over REST', () => {
       /^<\S+\/repositories\/1\/issues\?per_page=10&page=2>; rel="prev", <\S+>; rel="first"$/,
     );
     expect(headers.get('x-ratelimit-limit')).toBe('5000');
+    expect((await sandbox.request('GET', '/repos/acme/api/issues/')).status).toBe(404);
+    expect((await sandbox.request('GET', '/repos/acme/api/contents/')).status).toBe(200);
     expect(await again()).toBe(304);
     await octokit.rest.reactions.createForIssue({ ...api, issue_number: 1, content: 'eyes' });
     expect(await again()).toBe(200);

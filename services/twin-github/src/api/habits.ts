@@ -22,7 +22,7 @@ export function rewritePath(path: string, { world }: GitHubCall): string {
       const repo = world.repositories.first('byDatabaseId', [Number(id)]);
       return `/repos/${repo ? fullName(repo) : '-/-'}`;
     })
-    .replace(/^(\/repos\/[^/]+\/[^/]+\/(?:contents|git\/matching-refs|git\/refs))\/$/, '$1');
+    .replace(/\/$/, '');
 }
 
 /** GitHub has these. Undeclared, they would be taken for a branch or ref with a slash in its name. */
