@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { ControlClient } from '@twinmesh/platform/control-client';
 import { project, SCRIPTED, SEED, task } from './cli.js';
 
 const ISSUE = '/repos/acme/api/issues/1';
@@ -179,4 +180,36 @@ describe('twin start', () => {
     expect((await twin.done).code).toBe(0);
     expect(existsSync(join(dir, '.pome/twin-status.json'))).toBe(false);
   });
+});
+
+it('splits a group into shards, and a retried shard neither loses nor doubles a trial', async () => {
+  const folder = project({ 'tasks/a.md': task('label bug'), 'tasks/b.md': task('label p1') });
+  const server = await folder.serve();
+  const control = new ControlClient(server.url, server.apiKey);
+  const shard = (which) =>
+    folder.run([...SCRIPTED, '-n', '3', '--group', 'nightly', '--shard', which], server.env);
+  // What a shard leaves when its pod dies in the middle of a trial.
+  const abandoned = await control.createSandbox({
+    task_source: folder.read('tasks/a.md'),
+    task_file: 'a.md',
+    group_id: 'nightly',
+    trial: 1,
+    once: true,
+  });
+
+  const [first, second] = await Promise.all([shard('1/2'), shard('2/2')]);
+  const again = await shard('0/2');
+
+  expect([first.runs.length, again.code]).toEqual([3, 1]);
+  expect(again.runs).toEqual(second.runs);
+  const runs = await control.listRuns({ group_id: 'nightly' });
+  expect(runs.map(({ scenario, trial, verdict }) => `${scenario}${trial} ${verdict}`).sort()).toEqual([
+    'a1 pass',
+    'a2 pass',
+    'a3 pass',
+    'b1 fail',
+    'b2 fail',
+    'b3 fail',
+  ]);
+  await expect(control.finalize(abandoned.sandbox_id)).rejects.toMatchObject({ code: 'not_found' });
 });

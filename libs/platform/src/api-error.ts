@@ -6,6 +6,7 @@ const STATUS = {
   forbidden: 403,
   not_found: 404,
   conflict: 409,
+  already_run: 409,
   ungraded_session: 409,
   too_large: 413,
   quota_exceeded: 429,

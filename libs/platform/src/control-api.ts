@@ -11,6 +11,8 @@ export interface CreateSandbox extends RunLabels {
   /** Flat for one twin, keyed by twin for several. */
   readonly seed?: unknown;
   readonly read_only?: boolean;
+  /** The group has one run of this task and trial: an unfinished one is replaced, a finished one is named in `already_run`. */
+  readonly once?: boolean;
   readonly ttl_seconds?: number;
 }
 

@@ -67,6 +67,12 @@ export interface AgentRecord extends Document {
   readonly twins: readonly string[];
 }
 
+/** The run that stands for one trial of a group. */
+export interface TrialRecord extends Document {
+  readonly runId: string;
+  readonly createdAt: number;
+}
+
 export interface Search<T> {
   /** Only documents whose field is below the number. */
   readonly below?: readonly [field: keyof T & string, limit: number];
@@ -76,6 +82,8 @@ export interface Search<T> {
 export interface Collection<T extends Document> {
   get(id: string): Promise<T | undefined>;
   put(document: T): Promise<void>;
+  /** False if the id is taken. */
+  insert(document: T): Promise<boolean>;
   /** Atomic. Gives the new document, or `undefined` if it is gone or not as expected. */
   update(id: string, expected: Partial<T>, patch: Partial<T>): Promise<T | undefined>;
   find(where: Partial<T>, search?: Search<T>): Promise<T[]>;
@@ -119,6 +127,7 @@ export interface Store {
   readonly teams: Collection<TeamRecord>;
   readonly keys: Collection<KeyRecord>;
   readonly agents: Collection<AgentRecord>;
+  readonly trials: Collection<TrialRecord>;
   readonly seeds: Shelf<Seed>;
   readonly taskSources: Shelf<TaskSource>;
   readonly tapes: TapeStore;

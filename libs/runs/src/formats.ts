@@ -35,6 +35,8 @@ export interface RunLabels {
   readonly group_id?: string;
   readonly baseline_group_id?: string;
   readonly trial?: number;
+  /** How many trials of the task the group should have. */
+  readonly trials?: number;
   readonly agent?: string;
   readonly agent_model?: string;
   readonly agent_version?: string;

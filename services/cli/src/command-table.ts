@@ -69,4 +69,9 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./commands/team.js'),
   },
   { name: 'service', summary: 'Run one service of the mesh', load: () => import('./commands/service.js') },
+  {
+    name: 'provision',
+    summary: 'Make the secrets and the MongoDB user of a new mesh',
+    load: () => import('./commands/provision.js'),
+  },
 ];

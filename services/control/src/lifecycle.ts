@@ -17,7 +17,11 @@ import type { ControlOptions } from './options.js';
 export type NewSandbox = Pick<
   SandboxRecord,
   'team' | 'twins' | 'seedHashes' | 'task' | 'labels' | 'readOnly'
-> & { readonly ttlSeconds: number };
+> & {
+  readonly ttlSeconds: number;
+  /** May refuse the sandbox, before anything of it is visible. */
+  admit?(sandbox: SandboxRecord): Promise<void>;
+};
 
 const INHERITED_PER_WRITE = 500;
 
@@ -40,7 +44,7 @@ export class Lifecycle {
 
   /** With `parent`, the new tape starts as a copy of the parent's first calls. */
   async create(
-    { ttlSeconds, ...fields }: NewSandbox,
+    { ttlSeconds, admit, ...fields }: NewSandbox,
     parent?: { sandbox: SandboxRecord; calls?: number },
   ): Promise<SandboxRecord> {
     const { store, secret } = this.options;
@@ -58,6 +62,7 @@ export class Lifecycle {
     };
     await store.sandboxes.put(sandbox);
     try {
+      await admit?.(sandbox);
       await this.enforceQuota(sandbox);
       if (sandbox.task) await store.runs.save(sandbox.team, metaOf(sandbox));
       await this.openTape(sandbox);

@@ -69,7 +69,12 @@ export class Sweeper {
       new Set(sandboxes.flatMap(({ task }) => task?.key ?? [])),
       now - TIDY_EVERY_MS,
     );
-    if (retentionDays !== undefined) await store.runs.removeOlderThan(now - retentionDays * DAY_MS);
+    if (retentionDays !== undefined) {
+      const cutoff = now - retentionDays * DAY_MS;
+      await store.runs.removeOlderThan(cutoff);
+      for (const { id } of await store.trials.find({}, { below: ['createdAt', cutoff] }))
+        await store.trials.remove(id);
+    }
     this.tidiedAt = now;
   }
 

@@ -23,6 +23,7 @@ import type { Blueprint, Blueprints } from './blueprints.js';
 import { launchOf, summaryOf } from './launch.js';
 import type { Lifecycle } from './lifecycle.js';
 import type { ControlOptions } from './options.js';
+import { Trials } from './trials.js';
 
 /** MongoDB's limit on a document, less room for the other fields. */
 const MAX_SAVED_TASK_BYTES = 15 * 1024 * 1024;
@@ -44,9 +45,22 @@ export class TeamControl implements ControlApi {
 
   async createSandbox(request: CreateSandbox): Promise<SandboxLaunch> {
     const { store, secret, sandboxTtlSeconds } = this.options;
-    const { task_source, task_file, task_sidecar, task_id, twins, seed, read_only, ttl_seconds, ...labels } =
-      request;
+    const {
+      task_source,
+      task_file,
+      task_sidecar,
+      task_id,
+      twins,
+      seed,
+      read_only,
+      ttl_seconds,
+      once,
+      ...labels
+    } = request;
     const { worlds, seeds, task, warnings, key } = await this.blueprintOf(request);
+    if (once && (!task || labels.group_id === undefined || labels.trial === undefined)) {
+      throw new ApiError('invalid_request', '`once` needs a task, a group_id and a trial');
+    }
     const loaded = Object.entries(seeds.byTwin);
     for (const [, { hash, seed }] of loaded) await store.seeds.put(hash, seed);
     if (task) await store.taskSources.put(key, task.source);
@@ -57,6 +71,7 @@ export class TeamControl implements ControlApi {
       task: task && { slug: task.slug, title: task.title, hash: task.hash, file: task.source.file, key },
       labels,
       readOnly: read_only ?? false,
+      admit: once ? (created) => new Trials(store, this.lifecycle).claim(created) : undefined,
       ttlSeconds: ttl_seconds ?? Math.max(sandboxTtlSeconds, 2 * (task?.config.timeout ?? 0)),
     });
     return launchOf(sandbox, { secret, origin: this.origin, worlds, task, warnings });

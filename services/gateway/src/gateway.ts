@@ -159,6 +159,7 @@ export class Gateway {
   private async deliver(twin: string, call: Call): Promise<WireReply> {
     const started = performance.now();
     let inDoubt = false;
+    let outageSince = Infinity;
     for (let attempt = 0; ; attempt++) {
       try {
         const { phase, generation } = await this.liveSandbox(call.sandboxId, twin, attempt > 0);
@@ -168,7 +169,9 @@ export class Gateway {
         if (!(error instanceof NotHeld || error instanceof Undelivered)) throw error;
         inDoubt ||= error instanceof Undelivered && error.inDoubt;
         const outage = error instanceof Undelivered && error.outage && !inDoubt;
-        if (performance.now() - started > (outage ? OUTAGE_PATIENCE_MS : PATIENCE_MS)) {
+        const now = performance.now();
+        outageSince = outage ? Math.min(outageSince, now) : Infinity;
+        if (now - started > PATIENCE_MS || now - outageSince > OUTAGE_PATIENCE_MS) {
           if (inDoubt)
             await this.options.dispatcher.disturb(
               call.sandboxId,

@@ -25,6 +25,15 @@ export class MongoCollection<T extends Document> implements Collection<T> {
     await this.documents.replaceOne({ _id: document.id }, document, { upsert: true });
   }
 
+  async insert(document: T): Promise<boolean> {
+    const { upsertedCount } = await this.documents.updateOne(
+      { _id: document.id },
+      { $setOnInsert: document as Fields },
+      { upsert: true },
+    );
+    return upsertedCount > 0;
+  }
+
   async update(id: string, expected: Partial<T>, patch: Partial<T>): Promise<T | undefined> {
     const cleared = Object.entries(patch).filter(([, value]) => value === undefined);
     const change = {

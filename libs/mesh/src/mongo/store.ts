@@ -41,6 +41,7 @@ export function openMongoStore(
     teams: new MongoCollection(db.collection<Stored>('teams')),
     keys: new MongoCollection(db.collection<Stored>('keys')),
     agents: new MongoCollection(db.collection<Stored>('agents')),
+    trials: new MongoCollection(db.collection<Stored>('trials')),
     seeds: new MongoShelf<Seed>(db.collection<ShelfDocument>('seeds'), blobs, {
       encode: (seed) => JSON.stringify(new Database(seed).snapshot()),
       decode: (json) => new Seed(JSON.parse(json) as Snapshot),

@@ -1,3 +1,4 @@
+import { networkInterfaces } from 'node:os';
 import { Module } from '@nestjs/common';
 import { TwinControlServiceService } from '@twinmesh/contracts';
 import { Undelivered } from '@twinmesh/platform';
@@ -17,13 +18,24 @@ const ANSWER_WITHIN_MS = 5000;
 @Module({ controllers: [TwinController] })
 class TwinModule {}
 
+/** A container usually has one address, so it need not be told which. */
+function ownAddress(host: string): string {
+  if (host !== '0.0.0.0' && host !== '::') return host;
+  const [only, another] = Object.values(networkInterfaces())
+    .flat()
+    .filter((found) => found?.family === 'IPv4' && !found.internal);
+  if (only && !another) return only.address;
+  throw new SettingsError(
+    'The twin service cannot start:\n  TWINMESH_ADVERTISE_HOST: must be the address at which others reach this replica',
+  );
+}
+
 export function runTwinService(twin: TwinDefinition): Promise<void> {
-  const settings = readSettings('twin');
-  if (['0.0.0.0', '::'].includes(settings.TWINMESH_ADVERTISE_HOST ?? settings.TWINMESH_HOST)) {
-    throw new SettingsError(
-      'The twin service cannot start:\n  TWINMESH_ADVERTISE_HOST: must be the address at which others reach this replica',
-    );
-  }
+  const given = readSettings('twin');
+  const settings = {
+    ...given,
+    TWINMESH_ADVERTISE_HOST: given.TWINMESH_ADVERTISE_HOST ?? ownAddress(given.TWINMESH_HOST),
+  };
   const backbone = new Backbone(`twin-${twin.world.name}`, settings);
   const replica = new Replica(twin, backbone, settings);
   const late = (): Error => new Undelivered('The call is not yet on the tape', true);

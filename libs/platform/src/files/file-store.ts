@@ -13,6 +13,7 @@ export function openFileStore(artifactsDir: string): Store & { readonly tapes: F
     teams: new MemoryCollection(folder('teams')),
     keys: new MemoryCollection(folder('keys')),
     agents: new MemoryCollection(folder('agents')),
+    trials: new MemoryCollection(folder('trials')),
     seeds: new MemoryShelf(),
     taskSources: new MemoryShelf(),
     tapes: new FileTapes(artifactsDir),

@@ -20,6 +20,10 @@ export class MemoryCollection<T extends Document> implements Collection<T> {
     this.write(document);
   }
 
+  async insert(document: T): Promise<boolean> {
+    return !this.documents.has(document.id) && Boolean(this.write(document));
+  }
+
   async update(id: string, expected: Partial<T>, patch: Partial<T>): Promise<T | undefined> {
     const document = this.documents.get(id);
     return document && matches(document, expected) ? this.write({ ...document, ...patch }) : undefined;

@@ -11,6 +11,8 @@ import { stopSignal } from '../lifetime.js';
 import { collect, wholeNumber } from '../options.js';
 import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
 import { printRun, verdictLine } from '../run/report.js';
+import { parseShard, type Shard } from '../run/shard.js';
+import { solutionOf } from '../run/solution.js';
 import { Suite, type Slot } from '../run/suite.js';
 import { printSummary, summaryDocument } from '../run/summary.js';
 import { taskFiles } from '../run/task-files.js';
@@ -26,6 +28,8 @@ interface RunFlags extends ServerFlags {
   readonly artifactsDir?: string;
   readonly env?: readonly string[];
   readonly group?: string;
+  readonly shard?: Shard;
+  readonly solution?: boolean;
   readonly agentModel?: string;
   readonly agentVersion?: string;
   readonly apiUrl?: string;
@@ -55,7 +59,9 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
   manifest?.warnings.forEach(warn);
   if (flags.apiUrl) warn('--api-url has no effect. Name a twinmesh server with --server.');
   const files = taskFiles(paths, manifest);
-  const command = flags.agent ?? manifest?.command;
+  if (flags.shard && flags.group === undefined)
+    throw new UsageError('--shard needs --group, with the same name on every shard.');
+  const command = flags.solution ? 'reference-solution' : (flags.agent ?? manifest?.command);
   if (command === undefined)
     throw new UsageError(
       'There is no agent to run. Pass --agent "node agent.js", or set "command" in pome.json.',
@@ -63,13 +69,13 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
   const agent = agentOf(command, flags.env);
   const server = chosenServer(flags, manifest);
 
-  const suite = new Suite(files, flags.trials);
+  const suite = new Suite(files, flags.trials, flags.shard);
   if (suite.slots.length > 0) {
     const signal = stopSignal();
     const venue = await openVenue(artifactsDirOf(flags, manifest), server);
     await suite
       .run(venue, {
-        agent,
+        agentFor: (task) => (flags.solution ? solutionOf(task, agent.env) : agent),
         signal,
         labels: {
           ...labelsOf(flags, command, manifest),
@@ -101,6 +107,12 @@ export function define(command: Command): void {
     .addOption(artifactsDirOption())
     .option('--env <name>', 'pass a variable on to the agent, as NAME or NAME=value; repeatable', collect)
     .option('--group <name>', 'label these runs as one group')
+    .option(
+      '--shard <I/N>',
+      "run this share of the group's trials; running it again repeats none that finished",
+      parseShard,
+    )
+    .addOption(new Option('--solution', "run each task's reference solution as the agent").conflicts('agent'))
     .option('--agent-model <name>', "label the runs with the agent's model")
     .option('--agent-version <version>', "label the runs with the agent's version")
     .option('--server <url>', 'use the sandboxes of a server, with the key in TWINMESH_API_KEY')

@@ -7,6 +7,7 @@ import { AgentNotStarted } from '../agent/process.js';
 import { EXIT, exitCodeOf, reportError } from '../exit.js';
 import { worlds } from '../registry.js';
 import { warn } from '../terminal.js';
+import { shareOf, type Shard } from './shard.js';
 import { runTrial, type Agent, type Run } from './trial.js';
 import type { Venue } from './venue.js';
 
@@ -26,13 +27,16 @@ export interface Problem {
 }
 
 export interface SuiteOptions {
-  readonly agent: Agent;
+  agentFor(task: Task): Agent;
   readonly labels: RunLabels;
   readonly concurrency: number;
   readonly signal: AbortSignal;
   onStart(slot: Slot): void;
   onRun(run: Run, slot: Slot): void;
 }
+
+const isDisturbed = ({ agent, score }: Run): boolean =>
+  agent.outcome.disturbance !== undefined || /^The outcome of call/.test(score.verdict_reason ?? '');
 
 const isAuthoring = (error: unknown): boolean =>
   error instanceof ApiError && ['invalid_task', 'invalid_seed', 'too_large'].includes(error.code);
@@ -48,7 +52,11 @@ export class Suite {
   private readonly said = new Set<string>();
 
   /** `trials` overrides each task's `runs`. */
-  constructor(files: readonly string[], trials?: number) {
+  constructor(
+    files: readonly string[],
+    trials?: number,
+    private readonly shard?: Shard,
+  ) {
     for (const file of files) {
       try {
         const task = parseTask(readTaskSource(file), { twins: worlds.names });
@@ -59,10 +67,11 @@ export class Suite {
         this.report(file, error);
       }
     }
+    if (shard) this.slots = shareOf(this.slots, shard);
   }
 
   async run(venue: Venue, options: SuiteOptions): Promise<void> {
-    const { agent, signal } = options;
+    const { signal } = options;
     setMaxListeners(0, signal);
     const queue = this.slots.values();
     const refused = new Set<Task>();
@@ -73,9 +82,10 @@ export class Suite {
         if (halted || signal.aborted || refused.has(task)) continue;
         options.onStart(slot);
         try {
-          if (trial === 1) await this.warnIfUnfair(task);
-          const labels = { ...options.labels, trial };
-          slot.run = await runTrial(venue, { task, agent, labels, signal, warn: this.warnOnce });
+          if (trial === 1 && !this.shard) await this.warnIfUnfair(task);
+          const labels = { ...options.labels, trial, trials: slot.of };
+          const [agent, once] = [options.agentFor(task), this.shard !== undefined];
+          slot.run = await runTrial(venue, { task, agent, labels, once, signal, warn: this.warnOnce });
           options.onRun(slot.run, slot);
         } catch (error) {
           if (isAuthoring(error)) refused.add(task);
@@ -90,6 +100,9 @@ export class Suite {
   }
 
   get exitCode(): number {
+    // So that a Job retries a shard that was interrupted, but not one whose trials failed.
+    const unfinished = this.shard && this.slots.some(({ run }) => !run || isDisturbed(run));
+    if (unfinished) return Math.max(EXIT.broken, ...this.problems.map(({ exitCode }) => exitCode));
     const allPassed = this.slots.every(({ run }) => run?.score.verdict === 'pass');
     return Math.max(allPassed ? EXIT.passed : EXIT.failed, ...this.problems.map(({ exitCode }) => exitCode));
   }

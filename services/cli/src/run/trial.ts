@@ -3,7 +3,15 @@ import { join } from 'node:path';
 import { maskText, REDACTED } from '@twinmesh/events/secrets';
 import { ApiError, messageOf } from '@twinmesh/platform/api-error';
 import type { ControlApi } from '@twinmesh/platform/control-api';
-import { RUN_FILES, runDirectory, type AgentOutcome, type RunLabels, type Score } from '@twinmesh/runs';
+import {
+  directoryFiles,
+  readJson,
+  RUN_FILES,
+  runDirectory,
+  type AgentOutcome,
+  type RunLabels,
+  type Score,
+} from '@twinmesh/runs';
 import type { Task } from '@twinmesh/task';
 import { secretsIn } from '../agent/environment.js';
 import { runAgent, type AgentResult } from '../agent/process.js';
@@ -21,6 +29,8 @@ export interface Trial {
   readonly task: Task;
   readonly agent: Agent;
   readonly labels: RunLabels;
+  /** A retried shard must not run a trial again. */
+  readonly once?: boolean;
   readonly signal?: AbortSignal;
   warn(message: string): void;
 }
@@ -101,17 +111,41 @@ async function examine(
   }
 }
 
+async function earlierRun(venue: Venue, { task, labels }: Trial, id: string): Promise<Run> {
+  const dir = runDirectory(venue.artifactsDir, task.slug, id);
+  mkdirSync(dir, { recursive: true });
+  await venue.fetchRun(id, dir);
+  const score = (await readJson<Score>(directoryFiles(dir), RUN_FILES.score)) as Score;
+  return {
+    task,
+    labels,
+    id,
+    dir,
+    score,
+    agent: { outcome: {}, stdout: '', stderr: '' },
+    seconds: 0,
+    dashboardUrl: venue.dashboardUrl(id),
+  };
+}
+
 /** One sandbox, one agent process and one score. The sandbox is gone afterwards, whatever happened. */
 export async function runTrial(venue: Venue, trial: Trial): Promise<Run> {
   const { control, artifactsDir } = venue;
   const { task, labels } = trial;
   const started = performance.now();
-  const launch = await control.createSandbox({
-    task_source: task.source.markdown,
-    task_file: task.source.file,
-    task_sidecar: task.source.sidecar,
-    ...labels,
-  });
+  const launch = await control
+    .createSandbox({
+      task_source: task.source.markdown,
+      task_file: task.source.file,
+      task_sidecar: task.source.sidecar,
+      ...labels,
+      once: trial.once,
+    })
+    .catch((error: unknown) => {
+      if (error instanceof ApiError && error.code === 'already_run') return String(error.details?.run_id);
+      throw error;
+    });
+  if (typeof launch === 'string') return earlierRun(venue, trial, launch);
   const id = launch.sandbox_id;
   try {
     launch.warnings.forEach(trial.warn);

@@ -1,14 +1,15 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { parseLine, type TapeEvent } from '@twinmesh/events';
 import { directoryFiles, tapeLines } from '@twinmesh/runs';
 import { AuthoringError } from '@twinmesh/task';
 import type { Solver } from '@twinmesh/verify';
-import { agentArguments } from '../agent/command-line.js';
+
 import { inheritedEnvironment } from '../agent/environment.js';
 import { AgentNotStarted } from '../agent/process.js';
 import { loadTwin } from '../registry.js';
+import { solutionOf } from '../run/solution.js';
 import { runTrial } from '../run/trial.js';
 import { openVenue } from '../run/venue.js';
 
@@ -17,11 +18,7 @@ export const solver = (signal: AbortSignal): Solver => ({
   loadTwin,
   async run(task) {
     const { file } = task.source;
-    const agent = {
-      argv: agentArguments(task.config.solution ?? ''),
-      env: inheritedEnvironment([]),
-      cwd: dirname(file ?? '.'),
-    };
+    const agent = solutionOf(task, inheritedEnvironment([]));
     const artifactsDir = mkdtempSync(join(tmpdir(), 'twinmesh-solution-'));
     const venue = await openVenue(artifactsDir);
     try {

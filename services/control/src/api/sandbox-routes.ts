@@ -21,6 +21,8 @@ export const createSandboxInput = z.object({
   group_id: label,
   baseline_group_id: label,
   trial: z.int().min(0).optional(),
+  trials: z.int().min(1).optional(),
+  once: z.boolean().optional(),
   agent: label,
   agent_model: label,
   agent_version: label,

@@ -1,0 +1,14 @@
+import { dirname } from 'node:path';
+import { AuthoringError, type Task } from '@twinmesh/task';
+import { agentArguments } from '../agent/command-line.js';
+import type { Agent } from './trial.js';
+
+/** A task's reference solution as an agent. It runs in the task's folder. */
+export function solutionOf({ config: { solution }, source: { file } }: Task, env: Agent['env']): Agent {
+  if (solution === undefined)
+    throw new AuthoringError('The task has no reference solution', {
+      file,
+      fix: 'Add "solution: <command>" under "## Config".',
+    });
+  return { argv: agentArguments(solution), env, cwd: dirname(file ?? '.') };
+}
