@@ -14,6 +14,7 @@ type Entry = readonly [world: () => Promise<unknown>, service: () => Promise<unk
 const twins: Readonly<Record<string, Entry>> = {
   github: [async () => (await import('@twinmesh/github')).githubWorld, async () => (await import('@twinmesh/twin-github')).githubTwin],
   stripe: [async () => (await import('@twinmesh/stripe')).stripeWorld, async () => (await import('@twinmesh/twin-stripe')).stripeTwin],
+  slack: [async () => (await import('@twinmesh/slack')).slackWorld, async () => (await import('@twinmesh/twin-slack')).slackTwin],
 };
 
 function once<T>(load: (entry: Entry, name: string) => Promise<T>): (name: string) => Promise<T> {

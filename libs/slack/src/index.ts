@@ -1,0 +1,45 @@
+import { defineWorld } from '@twinmesh/twin';
+import { guards } from './checks/guards.js';
+import { messageChecks } from './checks/messages.js';
+import { refuse } from './errors.js';
+import { exportState } from './export-state.js';
+import { schema, type SlackWorld } from './schema.js';
+import { defaultSeed } from './seed/default-seed.js';
+import { readSeed } from './seed/load.js';
+
+export * from './errors.js';
+export * from './rows.js';
+export * from './schema.js';
+export * from './store.js';
+export * from './text.js';
+
+export const slackWorld = defineWorld<SlackWorld>({
+  name: 'slack',
+  title: 'Slack',
+  examples: {
+    tool: 'slack_send_message',
+    first: 'slack_read_channel',
+    second: 'slack_send_message',
+    table: 'messages',
+  },
+  namePattern: /(?<=^|[\s`"'(])#[a-z][a-z0-9_-]*/g,
+  schema,
+  defaultSeed,
+  readSeed,
+  exportState,
+  refuse,
+  checks: [...guards, ...messageChecks],
+  bookkeeping: {
+    uploads: true,
+    members: ['last_read', 'is_open'],
+    users: ['updated'],
+    usergroups: ['date_update'],
+  },
+  hosts: ['slack.com', 'files.slack.com'],
+  tokenFields: ['token'],
+  snippets: ({ restUrl, token }) => [
+    { client: '@slack/web-api', code: `new WebClient('${token}', { slackApiUrl: '${restUrl}/' })` },
+    { client: 'slack_sdk (Python)', code: `WebClient(token="${token}", base_url="${restUrl}/")` },
+    { client: 'curl', code: `curl ${restUrl}/auth.test -H 'Authorization: Bearer ${token}'` },
+  ],
+});

@@ -1,0 +1,66 @@
+import { fail, workspaceOf, type SlackWorld } from '@twinmesh/slack';
+import { declarationsFor, parseJson, type Call, type Operation } from '@twinmesh/twin';
+import { z } from 'zod';
+
+export const { operation, tool } = declarationsFor<SlackWorld>();
+export type SlackCall = Call<SlackWorld>;
+export type Method = Operation<SlackWorld, object>;
+
+export function hasScope(world: SlackWorld, scope: string): boolean {
+  return workspaceOf(world).scopes?.includes(scope) ?? true;
+}
+
+/** Any one of the scopes will do. */
+export function requireScope(world: SlackWorld, ...scopes: readonly string[]): void {
+  if (!scopes.some((scope) => hasScope(world, scope)))
+    fail('missing_scope', { needed: scopes.join(), provided: workspaceOf(world).scopes?.join() });
+}
+
+interface MethodDefinition<S extends z.ZodRawShape> {
+  /** Absent where none is needed, or where it depends on the kind of conversation. */
+  readonly scope?: string;
+  /** The MCP tool that adapts it. */
+  readonly tool?: string;
+  readonly input: S;
+  run(world: SlackWorld, input: z.output<z.ZodObject<S>>, call: SlackCall): object | void;
+}
+
+/** Declares a Web API method. What `run` gives is answered beside `ok: true`. */
+export const method = <S extends z.ZodRawShape>(name: string, definition: MethodDefinition<S>): Method =>
+  operation({
+    name,
+    aliases: definition.tool ? [definition.tool] : undefined,
+    rest: [`GET /${name}`, `POST /${name}`],
+    input: z.object(definition.input),
+    run(world, input, call) {
+      if (definition.scope) requireScope(world, definition.scope);
+      return { ok: true, ...definition.run(world, input, call) };
+    },
+  });
+
+// A form carries every value as text, and JSON carries it as itself.
+export const text = z.union([z.string(), z.number().transform(String)], 'must be a string');
+export const maybeText = text.optional();
+export const flag = z.union([z.boolean(), text.transform((value) => /^(1|true)$/i.test(value))]).optional();
+export const count = z.coerce.number().int().optional();
+export const list = z.union([
+  z.array(z.string()),
+  z.string().transform((joined) =>
+    joined
+      .split(',')
+      .map((part) => part.trim())
+      .filter(Boolean),
+  ),
+]);
+
+/** Structured arguments come as JSON text in a form. Text that is not JSON is given back as it is. */
+export function decoded(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  try {
+    return parseJson(value);
+  } catch {
+    return value;
+  }
+}
+
+export const json = <S extends z.ZodType>(schema: S): z.ZodType<z.output<S>> => z.preprocess(decoded, schema);

@@ -1,0 +1,242 @@
+import {
+  addFile,
+  addMessage,
+  agentId,
+  bytesOf,
+  contentOf,
+  fail,
+  newId,
+  type Content,
+  type SlackFile,
+  type SlackWorld,
+} from '@twinmesh/slack';
+import { Reply, unsupported, VendorError, type Endpoint } from '@twinmesh/twin';
+import { z } from 'zod';
+import {
+  count,
+  json,
+  list,
+  maybeText,
+  method,
+  operation,
+  requireScope,
+  text,
+  type Method,
+} from '../api/declare.js';
+import { offsetOf, pagingOf } from '../api/paging.js';
+import { isMultipart, readMultipart } from '../api/requests.js';
+import { postableChannel, visibleChannel } from '../conversations/conversation.js';
+import { draftInput, readDraft } from '../messages/message.js';
+import { requireUser } from '../users/user.js';
+import { canSeeFile, describeType, filetypeOf, isSnippet, visibleFile } from './file.js';
+import { presentFile } from './file.presenter.js';
+
+const sharing = {
+  ...draftInput,
+  channels: list.default([]),
+  channel_id: maybeText,
+  initial_comment: maybeText,
+};
+
+const KINDS = new Map<string, (file: SlackFile) => boolean>([
+  ['all', () => true],
+  ['snippets', isSnippet],
+  ['images', (file) => describeType(file)[0].startsWith('image/')],
+  ['zips', (file) => file.filetype === 'zip'],
+  ['pdfs', (file) => file.filetype === 'pdf'],
+  ['gdocs', (file) => file.filetype === 'gdoc'],
+  ['spaces', (file) => file.filetype === 'space'],
+]);
+
+interface NewFile extends Content {
+  readonly id: string;
+  readonly name: string;
+  readonly title?: string;
+  readonly filetype?: string | null;
+}
+
+/** Stores files, and posts one message that carries them all to each channel. */
+function publish(
+  world: SlackWorld,
+  files: readonly NewFile[],
+  input: z.output<z.ZodObject<typeof sharing>>,
+): SlackFile[] {
+  const file_ids = files.map(({ id }) => id);
+  const shares = [...new Set(input.channel_id ? [input.channel_id, ...input.channels] : input.channels)].map(
+    (reference) => {
+      const channel = postableChannel(world, reference);
+      const draft = readDraft(
+        world,
+        channel,
+        { ...input, text: input.initial_comment },
+        { mayBeBlank: true },
+      );
+      return { channel_id: channel.id, ts: addMessage(world, { ...draft, file_ids }).ts };
+    },
+  );
+  return files.map((file) =>
+    addFile(world, {
+      ...file,
+      title: file.title || file.name,
+      filetype: file.filetype || filetypeOf(file.name, file),
+      user_id: agentId(world),
+      shares,
+    }),
+  );
+}
+
+export const fileInfo = method('files.info', {
+  scope: 'files:read',
+  tool: 'slack_read_file',
+  input: { file: text },
+  run(world, input, call) {
+    const file = visibleFile(world, input.file);
+    return {
+      file: presentFile(call, file),
+      comments: [],
+      ...(isSnippet(file) && { content: file.content, is_truncated: false }),
+    };
+  },
+});
+
+export const fileMethods: Method[] = [
+  fileInfo,
+  method('files.getUploadURLExternal', {
+    scope: 'files:write',
+    input: {
+      filename: z.string().min(1),
+      length: z.coerce.number().int().positive(),
+      snippet_type: maybeText,
+    },
+    run(world, { filename: name, snippet_type: filetype = null }, call) {
+      const { id } = world.uploads.add({ id: newId(world, 'F'), name, filetype, received: null });
+      return { upload_url: call.signedUrl(`/upload/v1/${id}`), file_id: id };
+    },
+  }),
+  method('files.completeUploadExternal', {
+    scope: 'files:write',
+    input: {
+      files: json(z.array(z.object({ id: z.string(), title: z.string().nullish() })).min(1)),
+      ...sharing,
+    },
+    run(world, input, call) {
+      const files = input.files.map(({ id, title }) => {
+        const { name, filetype, received } = world.uploads.get(id) ?? fail('file_not_found');
+        world.uploads.remove(id);
+        return { id, name, filetype, title: title ?? name, ...(received ?? fail('file_not_found')) };
+      });
+      return { files: publish(world, files, input).map((file) => presentFile(call, file)) };
+    },
+  }),
+  method('files.upload', {
+    scope: 'files:write',
+    input: {
+      content: maybeText,
+      file: z.custom<Buffer>(Buffer.isBuffer, 'must be a multipart file').optional(),
+      filename: maybeText,
+      filetype: maybeText,
+      title: maybeText,
+      ...sharing,
+    },
+    run(world, input, call) {
+      const bytes = input.file ?? Buffer.from(input.content ?? fail('no_file_data'));
+      const { filename: name = 'Untitled', filetype, title } = input;
+      const [file] = publish(
+        world,
+        [{ id: newId(world, 'F'), name, filetype, title, ...contentOf(bytes) }],
+        input,
+      );
+      return { file: presentFile(call, file as SlackFile) };
+    },
+  }),
+  method('files.list', {
+    scope: 'files:read',
+    input: {
+      channel: maybeText,
+      user: maybeText,
+      types: list.default([]),
+      ts_from: z.coerce.number().default(0),
+      ts_to: z.coerce.number().optional(),
+      count,
+      page: count,
+    },
+    run(world, input, call) {
+      if (input.types.includes('canvas')) throw unsupported('listing canvases as files');
+      const kinds = input.types.map((type) => KINDS.get(type) ?? fail('unknown_type'));
+      const channel = input.channel && visibleChannel(world, input.channel).id;
+      const user = input.user && requireUser(world, input.user).id;
+      const files = world.files.list('inOrder', {
+        reverse: true,
+        where: (file) =>
+          (!channel || file.shares.some((share) => share.channel_id === channel)) &&
+          (!user || file.user_id === user) &&
+          (kinds.length === 0 || kinds.some((matches) => matches(file))) &&
+          file.created >= input.ts_from &&
+          file.created <= (input.ts_to || Infinity) &&
+          canSeeFile(world, file),
+      });
+      const paging = pagingOf(files.length, input, 100);
+      return {
+        files: files.splice(offsetOf(paging), paging.count).map((file) => presentFile(call, file)),
+        paging,
+      };
+    },
+  }),
+  method('files.delete', {
+    scope: 'files:write',
+    input: { file: text },
+    run(world, input) {
+      const file = visibleFile(world, input.file);
+      const agent = requireUser(world);
+      if (file.user_id !== agent.id && !agent.is_admin) fail('cant_delete_file');
+      world.files.remove(file.id);
+    },
+  }),
+];
+
+// File URLs are plain HTTP, where a client knows a failure only by its status.
+const notFound = (): VendorError =>
+  new VendorError('file_not_found', 404, { ok: false, error: 'file_not_found' });
+
+export const receiveBytes = operation({
+  name: 'upload_file_content',
+  input: z.object({ id: z.string(), bytes: z.custom<Buffer>(Buffer.isBuffer) }),
+  run(world, { id, bytes }) {
+    if (!world.uploads.has(id)) throw notFound();
+    world.uploads.update(id, { received: contentOf(bytes) });
+    return new Reply(200, `OK - ${bytes.length}`, { 'content-type': 'text/plain; charset=utf-8' });
+  },
+});
+
+export const sendBytes = operation({
+  name: 'download_file',
+  input: z.string(),
+  run(world, id) {
+    requireScope(world, 'files:read');
+    const file = world.files.get(id);
+    if (!file || !canSeeFile(world, file)) throw notFound();
+    const headers = {
+      'content-type': describeType(file)[0],
+      'content-disposition': 'attachment',
+      'x-content-type-options': 'nosniff',
+    };
+    return new Reply(200, bytesOf(file), headers);
+  },
+});
+
+export const fileEndpoints: Endpoint<SlackWorld>[] = [
+  {
+    rest: ['POST /upload/v1/:id', 'PUT /upload/v1/:id'],
+    async handle(call, { id }) {
+      const parts = isMultipart(call) ? [...(await readMultipart(call)).values()] : [];
+      const part = parts.find((value) => typeof value !== 'string') ?? parts[0];
+      const bytes =
+        part === undefined ? call.request.body : Buffer.from(await new Blob([part]).arrayBuffer());
+      return call.execute(receiveBytes, { id, bytes });
+    },
+  },
+  {
+    rest: 'GET /files-pri/:teamAndFile/*name',
+    handle: (call, { teamAndFile = '' }) => call.execute(sendBytes, teamAndFile.split('-').at(-1)),
+  },
+];

@@ -1,0 +1,75 @@
+import { isPublic, keyOf, workspaceOf, type ChannelType, type SlackFile } from '@twinmesh/slack';
+import type { SlackCall } from '../api/declare.js';
+import { canSee } from '../conversations/conversation.js';
+import { describeType, isSnippet } from './file.js';
+
+export function presentFile(call: SlackCall, file: SlackFile): object {
+  const { world } = call;
+  const { id, name, title, filetype, size, created, user_id: user } = file;
+  const { id: team, domain } = workspaceOf(world);
+  const [mimetype, pretty_type] = describeType(file);
+  const folder = call.signedUrl(`/files-pri/${team}-${id}`);
+  // The round trip through bytes mends a lone surrogate, which cannot be percent-encoded.
+  const slug = encodeURIComponent(
+    Buffer.from(name)
+      .toString()
+      .replace(/[\s/\\]/g, '_')
+      .toLowerCase(),
+  );
+
+  const places = file.shares
+    .map(({ channel_id, ts }) => ({ channel: world.channels.require(channel_id), ts }))
+    .filter(({ channel }) => canSee(world, channel));
+  const idsOf = (...types: ChannelType[]): string[] => [
+    ...new Set(places.filter(({ channel }) => types.includes(channel.type)).map(({ channel }) => channel.id)),
+  ];
+  const shares: Record<string, Record<string, object[]>> = {};
+  for (const { channel, ts } of places) {
+    if (ts === null) continue;
+    const thread_ts = world.messages.get(keyOf(channel.id, ts))?.thread_ts ?? undefined;
+    const side = (shares[isPublic(channel) ? 'public' : 'private'] ??= {});
+    (side[channel.id] ??= []).push({
+      ts,
+      thread_ts,
+      channel_name: channel.name,
+      team_id: team,
+      share_user_id: user,
+    });
+  }
+
+  return {
+    id,
+    created,
+    timestamp: created,
+    name,
+    title,
+    mimetype,
+    filetype,
+    pretty_type,
+    user,
+    user_team: team,
+    editable: isSnippet(file),
+    size,
+    mode: isSnippet(file) ? 'snippet' : 'hosted',
+    is_external: false,
+    external_type: '',
+    is_public: places.some(({ channel }) => isPublic(channel)),
+    public_url_shared: false,
+    display_as_bot: false,
+    username: '',
+    url_private: `${folder}/${slug}`,
+    url_private_download: `${folder}/download/${slug}`,
+    media_display_type: 'unknown',
+    permalink: `https://${domain}.slack.com/files/${user}/${id}/${slug}`,
+    permalink_public: `https://slack-files.com/${team}-${id}`,
+    comments_count: 0,
+    is_starred: false,
+    shares,
+    channels: idsOf('public_channel'),
+    groups: idsOf('private_channel', 'mpim'),
+    ims: idsOf('im'),
+    has_more_shares: false,
+    has_rich_preview: false,
+    file_access: 'visible',
+  };
+}

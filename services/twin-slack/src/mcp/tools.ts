@@ -1,0 +1,196 @@
+import { CHANNEL_TYPES, fail, markdownOf, memberIds, type SlackWorld } from '@twinmesh/slack';
+import type { Operation, Tool } from '@twinmesh/twin';
+import { z } from 'zod';
+import { list, operation, requireScope, tool, type SlackCall } from '../api/declare.js';
+import { sliceOf } from '../api/paging.js';
+import { visibleCanvas } from '../canvases/canvas.operations.js';
+import { canSee, membership, typesIn, visibleChannel } from '../conversations/conversation.js';
+import { createConversation, invite, openConversation } from '../conversations/conversation.operations.js';
+import { presentChannel } from '../conversations/conversation.presenter.js';
+import { presentFile } from '../files/file.presenter.js';
+import { presentMatch, searchFiles, searchMessages, type Search } from '../search/search.js';
+import { resultsOf, withCursor } from '../search/search.operations.js';
+import { presentUser } from '../users/user.js';
+import { adapters, optionalFlag, optionalText, paged } from './adapters.js';
+
+const query = z.string();
+const timestamp = z
+  .string()
+  .regex(/^\d*\.?\d*$/, 'must be a Unix time')
+  .optional();
+
+const searchInput = {
+  query: query.describe('Words, "phrases", -negations, and in:, from:, has:, is:, before:, after: and on:'),
+  content_types: optionalText.describe('messages, files or both, separated by a comma'),
+  context_channel_id: optionalText,
+  ...paged,
+  after: timestamp,
+  before: timestamp,
+  include_bots: optionalFlag,
+  sort: optionalText,
+  sort_dir: z.enum(['asc', 'desc']).optional(),
+  include_context: optionalFlag,
+  max_context_length: z.int().optional(),
+  only_my_channels: optionalFlag,
+};
+
+function search(
+  call: SlackCall,
+  input: z.output<z.ZodObject<typeof searchInput>>,
+  types: readonly string[],
+): object {
+  const { world } = call;
+  requireScope(world, 'search:read');
+  const wanted: Search = {
+    ...input,
+    where: ({ channels, seconds, userId }) =>
+      channels.some(
+        ({ id, type }) => types.includes(type) && (!input.only_my_channels || membership(world, id)),
+      ) &&
+      seconds >= Number(input.after || 0) &&
+      seconds <= Number(input.before || Infinity) &&
+      (input.include_bots === true || !world.users.get(userId)?.is_bot),
+  };
+  const kinds = list.parse(input.content_types || 'messages');
+  if (kinds.some((kind) => kind !== 'messages' && kind !== 'files')) fail('invalid_arguments');
+  const page = { count: input.limit, cursor: input.cursor || '*' };
+  return withCursor({
+    query: input.query,
+    messages: kinds.includes('messages')
+      ? resultsOf(searchMessages(world, wanted), page, (found) => presentMatch(world, found))
+      : undefined,
+    files: kinds.includes('files')
+      ? resultsOf(searchFiles(world, wanted), page, (found) => presentFile(call, found))
+      : undefined,
+  });
+}
+
+function hasEveryWord(words: string, ...fields: readonly unknown[]): boolean {
+  const searched = fields.join(' ').toLowerCase();
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => searched.includes(word.replace(/^[#@]/, '')));
+}
+
+/** A tool that no Web API method matches. */
+const ownTool = <S extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: S,
+  run: (world: SlackWorld, input: z.output<z.ZodObject<S>>, call: SlackCall) => object,
+): Operation<SlackWorld> =>
+  operation({
+    name,
+    mcp: name,
+    description,
+    input: z.object(shape),
+    run: (world, input, call) => ({ ok: true, ...run(world, input, call) }),
+  });
+
+export const toolOperations = [
+  ownTool(
+    'slack_search_public',
+    'Searches messages and files in public channels.',
+    searchInput,
+    (_world, input, call) => search(call, input, ['public_channel']),
+  ),
+  ownTool(
+    'slack_search_public_and_private',
+    'Searches messages and files in every conversation that you can see.',
+    { ...searchInput, channel_types: optionalText },
+    (world, input, call) =>
+      search(
+        call,
+        input,
+        input.channel_types ? typesIn(world, list.parse(input.channel_types)) : CHANNEL_TYPES,
+      ),
+  ),
+  ownTool(
+    'slack_search_channels',
+    'Finds channels by name, topic or purpose. Add private_channel to channel_types to find private ones.',
+    { query, channel_types: optionalText, ...paged, include_archived: optionalFlag },
+    (world, input) => {
+      const types = typesIn(world, list.parse(input.channel_types ?? ''));
+      const found = world.channels.list('inOrder', {
+        where: (channel) =>
+          types.includes(channel.type) &&
+          canSee(world, channel) &&
+          (input.include_archived === true || !channel.is_archived) &&
+          hasEveryWord(input.query, channel.name, channel.topic, channel.purpose),
+      });
+      const { rows, ...more } = sliceOf(found, input, 20);
+      return { channels: rows.map((channel) => presentChannel(world, channel, { counted: true })), ...more };
+    },
+  ),
+  ownTool(
+    'slack_search_users',
+    'Finds users by name, email or title.',
+    { query, ...paged },
+    (world, input) => {
+      requireScope(world, 'users:read');
+      const found = world.users.list('inOrder', {
+        where: ({ name, real_name, email, profile }) =>
+          hasEveryWord(input.query, name, real_name, email, profile.display_name, profile.title),
+      });
+      const { rows, ...more } = sliceOf(found, input, 20);
+      return { members: rows.map((user) => presentUser(world, user)), ...more };
+    },
+  ),
+  ownTool(
+    'slack_search_emojis',
+    'Finds custom emoji by name. Separate several names with commas.',
+    { query },
+    (world, input) => {
+      requireScope(world, 'emoji:read');
+      const found = world.emoji
+        .all()
+        .filter(({ id }) => input.query.split(',').some((name) => hasEveryWord(name, id)));
+      return { emoji: Object.fromEntries(found.map(({ id, value }) => [id, value])) };
+    },
+  ),
+  ownTool(
+    'slack_list_channel_members',
+    "Lists the ids of a channel's members.",
+    { channel_id: z.string(), ...paged, include_deleted: optionalFlag, include_bots: optionalFlag },
+    (world, input) => {
+      const ids = memberIds(world, visibleChannel(world, input.channel_id, 'read').id).filter((id) => {
+        const { deleted, is_bot } = world.users.require(id);
+        return (input.include_deleted || !deleted) && (input.include_bots || !is_bot);
+      });
+      const { rows, ...more } = sliceOf(ids, input, 30);
+      return { members: rows, ...more };
+    },
+  ),
+  ownTool(
+    'slack_read_canvas',
+    'Gives a canvas as Markdown, and the ids of its sections.',
+    { canvas_id: z.string() },
+    (world, { canvas_id }) => {
+      requireScope(world, 'canvases:read');
+      const { title, sections } = visibleCanvas(world, canvas_id);
+      return { canvas_id, title, content: markdownOf(sections), sections };
+    },
+  ),
+];
+
+export const tools: Tool<SlackWorld>[] = [
+  ...adapters,
+  tool({
+    name: 'slack_create_conversation',
+    description:
+      'Creates a channel and invites user_ids to it. With no channel_name, opens a direct or group message with them.',
+    input: z.object({
+      user_ids: z.array(z.string()).optional(),
+      channel_name: optionalText,
+      is_private: optionalFlag,
+    }),
+    run({ user_ids: users = [], channel_name: name, is_private }, call) {
+      if (name === undefined) return call.perform(openConversation, { users, return_im: true });
+      return call.step({ name: createConversation.name }, () => {
+        const created = call.perform(createConversation, { name, is_private });
+        return users.length > 0 ? call.perform(invite, { channel: name, users, force: true }) : created;
+      });
+    },
+  }),
+];

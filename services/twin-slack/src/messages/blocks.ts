@@ -1,0 +1,111 @@
+import { explained, fail, type JsonObject } from '@twinmesh/slack';
+import { isRecord } from '@twinmesh/twin';
+import { z } from 'zod';
+import { decoded } from '../api/declare.js';
+
+const MAX_ATTACHMENTS = 100;
+
+function buildSchema(): z.ZodType {
+  const words = (max: number): z.ZodType => z.string().min(1).max(max);
+  const textOf = (max: number): z.ZodType =>
+    z.object({ type: z.enum(['plain_text', 'mrkdwn']), text: words(max) });
+  const plain = (max: number): z.ZodType => z.object({ type: z.literal('plain_text'), text: words(max) });
+  const button = z.object({
+    text: plain(75),
+    value: z.string().max(2000).optional(),
+    url: words(3000).optional(),
+    style: z.enum(['primary', 'danger']).optional(),
+  });
+  const element = z
+    .looseObject({
+      type: z.string(),
+      action_id: words(255).optional(),
+      options: z.array(z.unknown()).max(100).optional(),
+    })
+    .superRefine((value, context) => {
+      if (value.type !== 'button') return;
+      for (const { message, path } of button.safeParse(value).error?.issues ?? [])
+        context.addIssue({ code: 'custom', message, path });
+    });
+  const elements = (max: number, item: z.ZodType = element): z.ZodType => z.array(item).min(1).max(max);
+  const block = (type: string, shape: z.ZodRawShape = {}): z.ZodObject =>
+    z.object({ type: z.literal(type), block_id: words(255).optional(), ...shape });
+
+  return z
+    .array(
+      z.discriminatedUnion('type', [
+        block('section', {
+          text: textOf(3000).optional(),
+          fields: elements(10, textOf(2000)).optional(),
+          accessory: element.optional(),
+        }).refine((section) => section.text ?? section.fields, 'must define either `text` or `fields`'),
+        block('header', { text: plain(150) }),
+        block('divider'),
+        block('actions', { elements: elements(25) }),
+        block('context', {
+          elements: elements(
+            10,
+            z.union([textOf(3000), z.object({ type: z.literal('image'), alt_text: z.string() })]),
+          ),
+        }),
+        block('context_actions', { elements: elements(5) }),
+        block('image', {
+          alt_text: z.string().max(2000),
+          image_url: words(3000).optional(),
+          slack_file: z.object({}).optional(),
+          title: plain(2000).optional(),
+        }).refine(
+          (image) => image.image_url ?? image.slack_file,
+          'must define either `image_url` or `slack_file`',
+        ),
+        block('input', { label: plain(2000), element }),
+        block('markdown', { text: words(12_000) }),
+        block('rich_text', { elements: z.array(element) }),
+        block('table', { rows: elements(100, z.array(z.unknown()).max(20)) }),
+        block('file', { external_id: z.string() }),
+        block('video', {
+          title: plain(200),
+          alt_text: z.string(),
+          video_url: z.string(),
+          thumbnail_url: z.string(),
+        }),
+        ...['alert', 'call', 'card', 'carousel', 'plan', 'task_card'].map((type) => block(type)),
+      ]),
+    )
+    .max(50)
+    .refine((blocks) => {
+      const ids = blocks.flatMap(({ block_id }) => block_id ?? []);
+      return new Set(ids).size === ids.length;
+    }, 'each block_id must be unique');
+}
+
+let blocksSchema: z.ZodType | undefined;
+
+function check(blocks: unknown, error: string, pointer: string): void {
+  const issues = (blocksSchema ??= buildSchema()).safeParse(blocks).error?.issues;
+  if (!issues) return;
+  const errors = issues
+    .slice(0, 10)
+    .map(({ message, path }) => `${message} [json-pointer:/${[pointer, ...path].join('/')}]`);
+  fail(error, { errors, ...explained(errors) });
+}
+
+/** Gives the blocks as sent. `undefined` means that none were sent, and `null` that the list was empty. */
+export function readBlocks(given: unknown): JsonObject[] | null | undefined {
+  const blocks = decoded(given);
+  if (blocks === undefined) return undefined;
+  if (!Array.isArray(blocks)) fail('invalid_blocks_format');
+  check(blocks, 'invalid_blocks', 'blocks');
+  return blocks.length > 0 ? (blocks as JsonObject[]) : null;
+}
+
+export function readAttachments(given: unknown): JsonObject[] | null | undefined {
+  const attachments = decoded(given);
+  if (attachments === undefined) return undefined;
+  if (!Array.isArray(attachments) || !attachments.every(isRecord)) fail('invalid_attachments');
+  if (attachments.length > MAX_ATTACHMENTS) fail('too_many_attachments');
+  attachments.forEach(({ blocks = [] }, at) =>
+    check(blocks, 'invalid_attachments', `attachments/${at}/blocks`),
+  );
+  return attachments.length > 0 ? attachments : null;
+}

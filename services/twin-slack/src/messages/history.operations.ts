@@ -1,0 +1,93 @@
+import {
+  fail,
+  keyOf,
+  parseTs,
+  workspaceOf,
+  type Channel,
+  type Message,
+  type SlackWorld,
+} from '@twinmesh/slack';
+import type { z } from 'zod';
+import { flag, maybeText, method, text, type SlackCall } from '../api/declare.js';
+import { cursorInput, pageOf, type Page } from '../api/paging.js';
+import { readableChannel } from '../conversations/conversation.js';
+import { requireMessage } from './message.js';
+import { presentMessage } from './message.presenter.js';
+
+const input = {
+  channel: text,
+  ...cursorInput,
+  oldest: maybeText,
+  latest: maybeText,
+  inclusive: flag,
+  include_all_metadata: flag,
+};
+type Input = z.output<z.ZodObject<typeof input>>;
+
+const rank = (message: Message): number => message.microseconds;
+
+/** The microseconds that a page lies strictly between. */
+function boundsOf(world: SlackWorld, channel: Channel, given: Input): [number, number] {
+  const timeOf = (name: 'oldest' | 'latest'): number | undefined => {
+    const ts = given[name];
+    if (!ts) return undefined;
+    return (
+      world.messages.get(keyOf(channel.id, ts))?.microseconds ?? parseTs(ts) ?? fail(`invalid_ts_${name}`)
+    );
+  };
+  const slack = given.inclusive ? 1 : 0;
+  return [(timeOf('oldest') ?? -1) - slack, (timeOf('latest') || Number.MAX_VALUE) + slack];
+}
+
+function presentPage(call: SlackCall, { rows, response_metadata }: Page<Message>, given: Input): object {
+  const team = workspaceOf(call.world).id;
+  const messages = rows.map((message) => {
+    const shown = presentMessage(call, message, team);
+    if (message.metadata && !given.include_all_metadata)
+      shown.metadata = { event_type: message.metadata.event_type };
+    return shown;
+  });
+  return { messages, has_more: response_metadata.next_cursor !== '', response_metadata };
+}
+
+export const history = method('conversations.history', {
+  tool: 'slack_read_channel',
+  input,
+  run(world, given, call) {
+    const channel = readableChannel(world, given.channel);
+    const [oldest, latest] = boundsOf(world, channel, given);
+    const page = pageOf(world.messages, 'timeline', given, {
+      prefix: [channel.id],
+      after: [channel.id, latest],
+      reverse: true,
+      rank,
+      within: (message) => rank(message) > oldest,
+    });
+    return {
+      ...presentPage(call, page, given),
+      pin_count: world.pins.count('byChannel', [channel.id]),
+      channel_actions_ts: null,
+      channel_actions_count: 0,
+    };
+  },
+});
+
+export const replies = method('conversations.replies', {
+  tool: 'slack_read_thread',
+  input: { ...input, ts: text },
+  run(world, given, call) {
+    const channel = readableChannel(world, given.channel);
+    const named = requireMessage(world, channel, given.ts, 'thread_not_found');
+    const parent = requireMessage(world, channel, named.thread_ts ?? named.ts, 'thread_not_found');
+    const [oldest, latest] = boundsOf(world, channel, given);
+    const prefix = [channel.id, parent.ts];
+    const page = pageOf(world.messages, 'byThread', given, {
+      prefix,
+      after: [...prefix, oldest],
+      rank,
+      within: (message) => rank(message) < latest,
+      usualLimit: 1000,
+    });
+    return presentPage(call, given.cursor ? page : { ...page, rows: [parent, ...page.rows] }, given);
+  },
+});

@@ -1,0 +1,94 @@
+import { APP_ID, keyOf, workspaceOf, type Draft, type Message, type SlackWorld } from '@twinmesh/slack';
+import type { SlackCall } from '../api/declare.js';
+import { presentFile } from '../files/file.presenter.js';
+
+const SHOWN_REPLIERS = 5;
+
+export function permalinkOf(world: SlackWorld, { channel_id, ts, thread_ts }: Message): string {
+  const link = `https://${workspaceOf(world).domain}.slack.com/archives/${channel_id}/p${encodeURIComponent(ts.replace('.', ''))}`;
+  return thread_ts === null ? link : `${link}?thread_ts=${encodeURIComponent(thread_ts)}&cid=${channel_id}`;
+}
+
+export const presentDraft = (draft: Draft, team: string): Record<string, unknown> => ({
+  type: 'message',
+  user: draft.user_id,
+  text: draft.text,
+  team,
+  bot_id: draft.bot_id ?? undefined,
+  app_id: draft.bot_id ? APP_ID : undefined,
+  username: draft.username ?? undefined,
+  icons: draft.icons ?? undefined,
+  blocks: draft.blocks ?? undefined,
+  attachments: draft.attachments ?? undefined,
+  metadata: draft.metadata ?? undefined,
+});
+
+function presentReactions(world: SlackWorld, { channel_id, ts }: Message): object[] | undefined {
+  const reactions = world.reactions.list('byMessage', { prefix: [channel_id, ts] });
+  if (reactions.length === 0) return undefined;
+  return [...new Set(reactions.map(({ name }) => name))].map((name) => {
+    const users = reactions.filter((reaction) => reaction.name === name).map(({ user_id }) => user_id);
+    return { name, users, count: users.length };
+  });
+}
+
+function threadSummary(world: SlackWorld, { channel_id, ts }: Message): object | undefined {
+  const replies = world.messages.list('byThread', { prefix: [channel_id, ts] });
+  if (replies.length === 0) return undefined;
+  const repliers = [...new Set(replies.map((reply) => reply.user_id))];
+  return {
+    thread_ts: ts,
+    reply_count: replies.length,
+    reply_users_count: repliers.length,
+    latest_reply: replies.at(-1)?.ts,
+    reply_users: repliers.slice(0, SHOWN_REPLIERS),
+
+    subscribed: false,
+  };
+}
+
+function replyFields(call: SlackCall, { channel_id, reply_broadcast }: Message, thread_ts: string): object {
+  const parent = call.world.messages.get(keyOf(channel_id, thread_ts));
+  if (!reply_broadcast) return { thread_ts, parent_user_id: parent?.user_id };
+  const root = parent && {
+    type: 'message',
+    user: parent.user_id,
+    text: parent.text,
+    ts: parent.ts,
+    ...threadSummary(call.world, parent),
+  };
+  return { thread_ts, subtype: 'thread_broadcast', root };
+}
+
+export function presentMessage(
+  call: SlackCall,
+  message: Message,
+  team = workspaceOf(call.world).id,
+): Record<string, unknown> {
+  const { world } = call;
+  const shown = presentDraft(message, team);
+  shown.ts = message.ts;
+  shown.subtype = message.subtype ?? undefined;
+  shown.edited = message.edited ?? undefined;
+  shown.reactions = presentReactions(world, message);
+  if (world.pins.has(message.id)) shown.pinned_to = [message.channel_id];
+  if (message.file_ids.length > 0) {
+    shown.files = message.file_ids.map((id) => {
+      const file = world.files.get(id);
+      return file ? presentFile(call, file) : { id, mode: 'tombstone' };
+    });
+  }
+  return Object.assign(
+    shown,
+    message.thread_ts === null
+      ? threadSummary(world, message)
+      : replyFields(call, message, message.thread_ts),
+  );
+}
+
+/** A message as pins and reactions list it. */
+export const presentItem = (call: SlackCall, message: Message): object => ({
+  type: 'message',
+  channel: message.channel_id,
+  message: { ...presentMessage(call, message), permalink: permalinkOf(call.world, message) },
+});

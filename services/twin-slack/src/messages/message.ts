@@ -1,0 +1,127 @@
+import {
+  addMessage,
+  agentId,
+  botIdOf,
+  draftOf,
+  fail,
+  keyOf,
+  nextTs,
+  seconds,
+  type Channel,
+  type Draft,
+  type Message,
+  type SlackWorld,
+} from '@twinmesh/slack';
+import { z } from 'zod';
+import { flag, json, maybeText } from '../api/declare.js';
+import { readAttachments, readBlocks } from './blocks.js';
+
+export const MAX_TEXT = 40_000;
+const MAX_MARKDOWN = 12_000;
+
+export const contentInput = {
+  text: maybeText,
+  markdown_text: maybeText,
+  blocks: z.unknown().optional(),
+  attachments: z.unknown().optional(),
+  metadata: json(z.looseObject({ event_type: z.string(), event_payload: z.unknown() })).optional(),
+  reply_broadcast: flag,
+};
+
+export const draftInput = {
+  ...contentInput,
+  thread_ts: maybeText,
+  username: maybeText,
+  icon_emoji: maybeText,
+  icon_url: maybeText,
+};
+
+type DraftInput = z.output<z.ZodObject<typeof draftInput>>;
+type Sent = Partial<Pick<Draft, 'text' | 'blocks' | 'attachments' | 'metadata'>>;
+
+export function readContent(input: DraftInput): Sent {
+  const { markdown_text: markdown, metadata } = input;
+  const blocks = readBlocks(input.blocks);
+  if (markdown && (input.text || blocks)) fail('markdown_text_conflict');
+  if (markdown && markdown.length > MAX_MARKDOWN) fail('msg_too_long');
+  return { text: markdown || input.text, blocks, attachments: readAttachments(input.attachments), metadata };
+}
+
+export const isBlank = ({ text, blocks, attachments }: Sent): boolean => !text && !blocks && !attachments;
+
+export const requireMessage = (
+  world: SlackWorld,
+  channel: Channel,
+  ts: string,
+  error = 'message_not_found',
+): Message => world.messages.get(keyOf(channel.id, ts)) ?? fail(error);
+
+/** A reply to a reply joins the same thread. */
+export function threadOf(world: SlackWorld, channel: Channel, ts: string | undefined): string | null {
+  if (!ts) return null;
+  const message = requireMessage(world, channel, ts, 'thread_not_found');
+  return message.thread_ts ?? message.ts;
+}
+
+export function readDraft(
+  world: SlackWorld,
+  channel: Channel,
+  input: DraftInput,
+  { mayBeBlank = false } = {},
+): Draft {
+  const content = readContent(input);
+  if (!mayBeBlank && isBlank(content)) fail('no_text');
+  const user_id = agentId(world);
+  const { icon_emoji: emoji, icon_url: image_48 } = input;
+  return draftOf({
+    ...content,
+    text: content.text?.slice(0, MAX_TEXT),
+    channel_id: channel.id,
+    user_id,
+    bot_id: botIdOf(user_id),
+    thread_ts: threadOf(world, channel, input.thread_ts),
+    reply_broadcast: input.reply_broadcast,
+    username: input.username,
+    icons: emoji ? { emoji } : image_48 ? { image_48 } : null,
+  });
+}
+
+export const hasReplies = (world: SlackWorld, { channel_id, ts }: Message): boolean =>
+  world.messages.count('byThread', [channel_id, ts]) > 0;
+
+/** A parent with replies stays as a tombstone, until its last reply goes. */
+export function deleteMessage(world: SlackWorld, message: Message): void {
+  const { id, channel_id, ts, thread_ts } = message;
+  for (const reaction of world.reactions.list('byMessage', { prefix: [channel_id, ts] }))
+    world.reactions.remove(reaction.id);
+  world.pins.remove(id);
+  for (const file of message.file_ids.flatMap((fileId) => world.files.get(fileId) ?? []))
+    world.files.update(file.id, {
+      shares: file.shares.filter((share) => share.channel_id !== channel_id || share.ts !== ts),
+    });
+
+  if (hasReplies(world, message)) {
+    const tombstone = draftOf({ channel_id, user_id: 'USLACKBOT', text: 'This message was deleted.' });
+    world.messages.update(id, { ...tombstone, subtype: 'tombstone', file_ids: [], edited: null });
+    return;
+  }
+  world.messages.remove(id);
+  const parent = thread_ts === null ? undefined : world.messages.get(keyOf(channel_id, thread_ts));
+  if (parent?.subtype === 'tombstone' && !hasReplies(world, parent)) deleteMessage(world, parent);
+}
+
+export function postDueMessages(world: SlackWorld): void {
+  for (;;) {
+    const due = world.scheduled_messages.first('byTime', []);
+    if (!due || due.post_at > seconds(world)) return;
+    world.scheduled_messages.remove(due.id);
+    if (world.channels.require(due.channel_id).is_archived) continue;
+    const threaded = due.thread_ts !== null && world.messages.has(keyOf(due.channel_id, due.thread_ts));
+    addMessage(world, {
+      ...due,
+      thread_ts: threaded ? due.thread_ts : null,
+      ts: nextTs(world, due.channel_id, due.post_at),
+      scheduled_message_id: due.id,
+    });
+  }
+}

@@ -1,0 +1,93 @@
+import {
+  isPublic,
+  MICROSECONDS,
+  wordsOf,
+  wordsOfFile,
+  workspaceOf,
+  type Channel,
+  type Message,
+  type SlackFile,
+  type SlackWorld,
+} from '@twinmesh/slack';
+
+import { canSee } from '../conversations/conversation.js';
+import { canSeeFile } from '../files/file.js';
+import { permalinkOf, presentDraft } from '../messages/message.presenter.js';
+import { parseQuery, type Searchable } from './query.js';
+
+export interface Search {
+  readonly query: string;
+  readonly sort_dir?: string;
+  readonly where?: (item: Searchable) => boolean;
+}
+
+export function searchMessages(
+  world: SlackWorld,
+  { query, sort_dir, where = () => true }: Search,
+): Message[] {
+  const matches = parseQuery(world, query);
+  const direction = sort_dir === 'asc' ? 1 : -1;
+  const foundIn = (channel: Channel): Message[] =>
+    world.messages.list('byChannel', {
+      prefix: [channel.id],
+      where(message) {
+        const seconds = message.microseconds / MICROSECONDS;
+        const item = {
+          words: wordsOf(message).toLowerCase(),
+          userId: message.user_id,
+          channels: [channel],
+          seconds,
+          message,
+        };
+        return message.subtype !== 'tombstone' && where(item) && matches(item);
+      },
+    });
+  return world.channels
+    .list('inOrder', { where: (channel) => canSee(world, channel) })
+    .flatMap(foundIn)
+    .sort((a, b) => (a.microseconds - b.microseconds) * direction);
+}
+
+export function searchFiles(world: SlackWorld, { query, sort_dir, where = () => true }: Search): SlackFile[] {
+  const matches = parseQuery(world, query);
+  return world.files.list('inOrder', {
+    reverse: sort_dir !== 'asc',
+    where(file) {
+      if (!canSeeFile(world, file)) return false;
+      const channels = file.shares
+        .map((share) => world.channels.require(share.channel_id))
+        .filter((channel) => canSee(world, channel));
+      const item = {
+        words: wordsOfFile(file).toLowerCase(),
+        userId: file.user_id,
+        channels,
+        seconds: file.created,
+        filetype: file.filetype,
+      };
+      return where(item) && matches(item);
+    },
+  });
+}
+
+export function presentMatch(world: SlackWorld, message: Message): object {
+  const channel = world.channels.require(message.channel_id);
+  return {
+    ...presentDraft(message, workspaceOf(world).id),
+    ts: message.ts,
+    thread_ts: message.thread_ts ?? undefined,
+    iid: message.id,
+    username: message.username ?? world.users.get(message.user_id)?.name,
+    permalink: permalinkOf(world, message),
+    channel: {
+      id: channel.id,
+      name: channel.name,
+      is_private: !isPublic(channel),
+      is_mpim: channel.type === 'mpim',
+      is_shared: false,
+      is_org_shared: false,
+      is_ext_shared: false,
+      is_pending_ext_shared: false,
+      pending_shared: [],
+    },
+  };
+}

@@ -1,0 +1,175 @@
+import { agentId, APP_ID, botIdOf, fail, seconds, workspaceOf } from '@twinmesh/slack';
+import { z } from 'zod';
+import { decoded, flag, maybeText, method, text, type Method } from '../api/declare.js';
+import { byPosition, cursorInput, pageOf } from '../api/paging.js';
+import { presentProfile, presentUser, requireUser } from './user.js';
+
+const MAX_STATUS = 100;
+const TEXT_FIELDS = [
+  'real_name',
+  'email',
+  'display_name',
+  'first_name',
+  'last_name',
+  'title',
+  'phone',
+  'pronouns',
+  'start_date',
+  'status_text',
+  'status_emoji',
+] as const;
+
+const profileSchema = z.object({
+  ...(Object.fromEntries(TEXT_FIELDS.map((field) => [field, maybeText])) as Record<
+    (typeof TEXT_FIELDS)[number],
+    typeof maybeText
+  >),
+  status_expiration: z.coerce.number().int().optional(),
+  fields: z.record(z.string(), z.unknown()).optional(),
+});
+
+export const getProfile = method('users.profile.get', {
+  scope: 'users.profile:read',
+  tool: 'slack_read_user_profile',
+  input: { user: maybeText },
+  run: (world, { user }) => ({ profile: presentProfile(world, requireUser(world, user)) }),
+});
+
+export const userMethods: Method[] = [
+  getProfile,
+  method('api.test', {
+    input: { error: maybeText },
+    run: (_world, args) => (args.error ? fail(args.error, { args }) : { args }),
+  }),
+  method('auth.test', {
+    input: {},
+    run(world) {
+      const [team, agent] = [workspaceOf(world), requireUser(world)];
+      return {
+        url: `https://${team.domain}.slack.com/`,
+        team: team.name,
+        user: agent.name,
+        team_id: team.id,
+        user_id: agent.id,
+        bot_id: botIdOf(agent.id),
+        is_enterprise_install: false,
+      };
+    },
+  }),
+  method('team.info', {
+    scope: 'team:read',
+    input: { team: maybeText },
+    run(world, input) {
+      const { id, name, domain } = workspaceOf(world);
+      if (input.team && input.team !== id) fail('team_not_found');
+      return {
+        team: {
+          id,
+          name,
+          domain,
+          url: `https://${domain}.slack.com/`,
+          email_domain: '',
+          icon: { image_default: true },
+          is_verified: false,
+        },
+      };
+    },
+  }),
+  method('emoji.list', {
+    scope: 'emoji:read',
+    input: {},
+    run: (world) => ({ emoji: Object.fromEntries(world.emoji.all().map(({ id, value }) => [id, value])) }),
+  }),
+  method('bots.info', {
+    scope: 'users:read',
+    input: { bot: maybeText },
+    run(world, { bot: id }) {
+      if (!id) return {};
+      const candidates = ['U', 'B', 'W'].flatMap((letter) => world.users.get(letter + id.slice(1)) ?? []);
+      const user =
+        candidates.find((one) => botIdOf(one.id) === id && (one.is_bot || one.id === agentId(world))) ??
+        fail('bot_not_found');
+      return {
+        bot: {
+          id,
+          deleted: user.deleted,
+          name: user.name,
+          updated: user.updated,
+          app_id: APP_ID,
+          user_id: user.id,
+        },
+      };
+    },
+  }),
+  method('users.info', {
+    scope: 'users:read',
+    input: { user: text, include_locale: flag },
+    run: (world, input) => ({
+      user: presentUser(
+        world,
+        requireUser(world, input.user || fail('user_not_found')),
+        input.include_locale,
+      ),
+    }),
+  }),
+  method('users.list', {
+    scope: 'users:read',
+    input: { ...cursorInput, include_locale: flag },
+    run(world, input) {
+      const { rows, ...more } = pageOf(world.users, 'inOrder', input, { rank: byPosition, usualLimit: 1000 });
+      return {
+        members: rows.map((user) => presentUser(world, user, input.include_locale)),
+        cache_ts: seconds(world),
+        ...more,
+      };
+    },
+  }),
+  method('users.lookupByEmail', {
+    scope: 'users:read.email',
+    input: { email: text },
+    run(world, { email }) {
+      const user = world.users.first('byEmail', [email.toLowerCase()]);
+      return { user: user && !user.deleted ? presentUser(world, user) : fail('users_not_found') };
+    },
+  }),
+  method('users.profile.set', {
+    scope: 'users.profile:write',
+    input: { user: maybeText, profile: z.unknown().optional(), name: maybeText, value: maybeText },
+    run(world, input) {
+      const [user, agent] = [requireUser(world, input.user), requireUser(world)];
+      if (user.id !== agent.id && !agent.is_admin) fail('not_admin');
+      const given = input.name ? { [input.name]: input.value ?? '' } : decoded(input.profile);
+      const { real_name, email, first_name, last_name, ...profile } =
+        profileSchema.safeParse(given).data ?? fail('invalid_profile');
+      if (input.name && !Object.hasOwn(profileSchema.shape, input.name)) fail('invalid_profile');
+      if ((profile.status_text?.length ?? 0) > MAX_STATUS) fail('too_long');
+      if (email && (world.users.first('byEmail', [email.toLowerCase()]) ?? user).id !== user.id)
+        fail('email_taken');
+      const [first, ...rest] = user.real_name.split(' ');
+      const updated = world.users.update(user.id, {
+        real_name: real_name ?? `${first_name ?? first} ${last_name ?? rest.join(' ')}`.trim(),
+        email,
+        profile: { ...user.profile, ...profile },
+        updated: seconds(world),
+      });
+      return { profile: presentProfile(world, updated), username: updated.name };
+    },
+  }),
+  method('users.getPresence', {
+    scope: 'users:read',
+    input: { user: maybeText },
+    run(world, input) {
+      const { id, presence } = requireUser(world, input.user);
+      const own = { online: true, auto_away: false, manual_away: presence === 'away', connection_count: 1 };
+      return { presence, ...(id === agentId(world) && own) };
+    },
+  }),
+  method('users.setPresence', {
+    scope: 'users:write',
+    input: { presence: text },
+    run(world, { presence }) {
+      if (presence !== 'auto' && presence !== 'away') fail('invalid_presence');
+      world.users.update(agentId(world), { presence: presence === 'away' ? 'away' : 'active' });
+    },
+  }),
+];
