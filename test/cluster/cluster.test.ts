@@ -84,6 +84,8 @@ it(
   'fails no call while a pool goes 1, 4, 1 and the services restart, in the middle of a fleet',
   async () => {
     await eventually(async () => expect((await group()).length).toBeGreaterThan(2), 5 * MINUTES);
+    const [shard] = await podsOf('batch.kubernetes.io/job-name=fleet');
+    await forceDelete(shard.metadata.name);
     const [first] = await githubPool();
     load = await startLoad(control, 4);
     await scaleGithub(4);
@@ -124,10 +126,6 @@ it(
 it(
   'passes the whole library on all five twins, each trial once, though a shard is killed and retried',
   async () => {
-    const [running] = (await podsOf('batch.kubernetes.io/job-name=fleet')).filter(
-      ({ status }) => status.phase === 'Running',
-    );
-    if (running) await forceDelete(running.metadata.name);
     const { status } = await eventually(async () => {
       const job = await get('job', 'fleet');
       expect(job.status.conditions?.map(({ type }) => type).join()).toMatch(/Complete|Failed/);
@@ -137,6 +135,7 @@ it(
     const runs = await group();
     expect(runs.filter(({ verdict }) => verdict !== 'pass')).toEqual([]);
     expect(status.succeeded).toBe(SHARDS);
+    expect(status.failed).toBeGreaterThanOrEqual(1);
     expect(runs.length).toBeGreaterThanOrEqual(200);
     expect([runs.length, new Set(runs.map(({ scenario, trial }) => `${scenario} ${trial}`)).size]).toEqual([
       TASKS.length * TRIALS,

@@ -64,7 +64,11 @@ export const settingSchemas = {
     TWINMESH_RETENTION_DAYS: z.coerce.number().positive().optional(),
   }),
   tape: z.object({ ...everyService, ...grpcPort }),
-  grader: z.object({ ...everyService, TWINMESH_GRADER_CONCURRENCY: whole(1, 64).default(4) }),
+  grader: z.object({
+    ...everyService,
+    TWINMESH_NARRATOR: z.string().optional(),
+    TWINMESH_GRADER_CONCURRENCY: whole(1, 64).default(4),
+  }),
 };
 
 export type ServiceKind = keyof typeof settingSchemas;

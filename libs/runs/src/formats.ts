@@ -71,6 +71,8 @@ export const RUN_FILES = {
   snapshot: 'snapshot.json',
   seal: 'seal.json',
   rounds: 'rounds.jsonl',
+  narration: 'narration.json',
+  handoff: 'handoff.md',
   reviews: 'reviews.jsonl',
   stateInitial: 'state_initial.json',
   stateFinal: 'state_final.json',

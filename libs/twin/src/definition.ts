@@ -21,6 +21,8 @@ export interface WorldDefinition<W extends WorldBase = WorldBase> {
   readonly defaultSeed: SeedDocument;
   /** The world of a task that has no seed, where that differs. */
   readonly defaultTaskSeed?: SeedDocument;
+  /** Shows `compile-seeds` the format, where the default seed is too empty to. */
+  readonly exampleSeed?: SeedDocument;
   /** Rewrites a vendor-specific spelling of faults into the shared `faults` list. */
   respellFaults?(seed: SeedDocument): SeedDocument;
   /** Gets the seed without `_meta`, `clock` and `faults`, which every twin shares. */

@@ -41,6 +41,17 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: "Send a run's calls to fresh twins and show the first difference",
     load: () => import('./commands/replay.js'),
   },
+  {
+    name: 'fix-prompt',
+    summary: 'Print what to change after a failed run',
+    load: () => import('./commands/fix-prompt.js'),
+  },
+  {
+    name: 'compile-seeds',
+    summary: 'Turn prose seeds into JSON with a model',
+    load: () => import('./commands/compile-seeds.js'),
+  },
+  { name: 'mcp', summary: 'Serve the control MCP on stdio', load: () => import('./commands/mcp.js') },
   { name: 'tasks', summary: 'List or copy the bundled tasks', load: () => import('./commands/tasks.js') },
   {
     name: 'checks',

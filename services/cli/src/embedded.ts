@@ -23,6 +23,7 @@ export interface EmbeddedOptions {
   readonly port?: number;
   readonly host?: string;
   readonly front?: Front;
+  readonly narrator?: string;
   /** By default, loopback and the hosts in TWINMESH_WEBHOOK_ALLOW. */
   readonly webhooks?: WebhookPolicy;
 }
@@ -89,7 +90,7 @@ export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded>
     store,
     registry: worlds,
     fleet: { control: hostOf, pools: () => Promise.all(worlds.names.map(poolOf)) },
-    grading: new Grader({ store, registry: worlds }),
+    grading: new Grader({ store, registry: worlds, narrator: options.narrator }),
     tapeFeed: (tape) => store.tapes.read(tape),
     log,
     secret,

@@ -14,7 +14,7 @@ import type { Caller } from './teams.js';
 /** Room for a snapshot that holds large attachments. */
 const MAX_BODY_BYTES = 128 * 1024 * 1024;
 
-/** Mounts the control API. */
+/** Mounts the control API and the control MCP. */
 @Module({})
 export class ControlModule implements OnModuleInit {
   static register(control: Control): DynamicModule {
@@ -39,20 +39,35 @@ export class ControlModule implements OnModuleInit {
     fastify.removeAllContentTypeParsers();
     fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
     fastify.get(`${API_PREFIX}/openapi.json`, async () => openApiDocument());
+    const guarded = {
+      bodyLimit: MAX_BODY_BYTES,
+      // Before the body is read, so that a stranger cannot make the server hold one.
+      onRequest: async (request: FastifyRequest) =>
+        void this.callers.set(request, await this.control.teams.authenticate(request.headers.authorization)),
+    };
     for (const route of routes) {
       fastify.route({
+        ...guarded,
         method: route.method,
         url: API_PREFIX + route.path,
-        bodyLimit: MAX_BODY_BYTES,
-        // Before the body is read, so that a stranger cannot make the server hold one.
-        onRequest: async (request) =>
-          void this.callers.set(
-            request,
-            await this.control.teams.authenticate(request.headers.authorization),
-          ),
         handler: (request, reply) => this.serve(route, request, reply),
       });
     }
+    fastify.route({
+      ...guarded,
+      method: ['GET', 'POST', 'DELETE'],
+      url: '/control/mcp',
+      handler: (request, reply) => this.serveMcp(request, reply),
+    });
+  }
+
+  private async serveMcp(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    // It keeps no session and pushes nothing, so there is no stream to open or end.
+    if (request.method !== 'POST') return reply.status(405).header('allow', 'POST').send();
+    const team = this.control.forTeam((this.callers.get(request) as Caller).team, originOf(request));
+    const message = parseJson((request.body as Buffer | undefined) ?? '') ?? {};
+    const { serveControlMcp } = await import('./mcp/server.js');
+    await serveControlMcp({ team, options: this.control.options }, request.raw, reply.hijack().raw, message);
   }
 
   private async serve(route: Route, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {

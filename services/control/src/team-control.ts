@@ -15,7 +15,7 @@ import {
   type SavedTask,
   type TaskRecord,
 } from '@twinmesh/platform';
-import { loadWorlds, type RunFiles, type RunMeta, type Score } from '@twinmesh/runs';
+import { loadWorlds, readJson, RUN_FILES, type RunFiles, type RunMeta, type Score } from '@twinmesh/runs';
 import { parseTask, type TaskSource } from '@twinmesh/task';
 import { exportState, sameSecret, type WorldDefinition } from '@twinmesh/twin';
 import { Database, Seed, type Snapshot } from '@twinmesh/world';
@@ -171,7 +171,13 @@ export class TeamControl implements ControlApi {
   }
 
   async finalize(id: string, outcome?: Finalize): Promise<Score> {
-    return this.lifecycle.finalize(await this.sandbox(id), outcome);
+    const { sandboxes, runs } = this.options.store;
+    // A run outlives its sandbox.
+    const files = (await sandboxes.get(id)) ? undefined : await runs.files(this.team, id);
+    return (
+      (files && (await readJson<Score>(files, RUN_FILES.score))) ??
+      this.lifecycle.finalize(await this.sandbox(id), outcome)
+    );
   }
 
   async deleteSandbox(id: string, confirmDiscard?: string): Promise<void> {

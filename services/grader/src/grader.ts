@@ -1,3 +1,4 @@
+import { explainRun } from '@twinmesh/coach';
 import {
   messageOf,
   metaOf,
@@ -28,6 +29,8 @@ import { makeRound, readRounds, type Round, type RunSeal } from '@twinmesh/verif
 export interface GraderOptions {
   readonly store: Store;
   readonly registry: WorldRegistry;
+  /** The model that answers `[model]` criteria. Absent: none is asked. */
+  readonly narrator?: string;
 }
 
 const VERIFIER = { name: 'twinmesh grader', version: VERSION };
@@ -73,7 +76,7 @@ export class Grader implements Grading {
     };
     try {
       await this.writeRun(sandbox, files, exam, marked, meta);
-      await files.write(RUN_FILES.score, prettyJson(score));
+      const explained = await explainRun(files, { meta, task: exam.task, score }, this.options.narrator);
       const findings = {
         verifier: VERIFIER,
         meta,
@@ -87,7 +90,7 @@ export class Grader implements Grading {
         `${JSON.stringify(makeRound(findings, [], await this.previousRound(team, meta)))}\n`,
       );
       await store.runs.save(team, meta);
-      return score;
+      return explained;
     } catch (error) {
       if (!isDiskFull(error)) throw error;
       return scoreRun(run, marked, {

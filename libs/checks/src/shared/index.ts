@@ -1,4 +1,6 @@
+import { sha256 } from '@twinmesh/events';
 import type { Check } from '../check.js';
+import { describeCheck, type CheckDescription } from '../grammar.js';
 import type { CheckedWorld } from '../shared-check.js';
 import { callChecks } from './calls.js';
 import { changeChecks } from './changes.js';
@@ -23,4 +25,16 @@ export function checksOf(world: CheckedWorld): readonly Check[] {
     byWorld.set(world, checks);
   }
   return checks;
+}
+
+export interface CheckCatalogue {
+  readonly twin: string;
+  /** Changes when any of the checks does. */
+  readonly digest: string;
+  readonly checks: readonly CheckDescription[];
+}
+
+export function catalogueOf(world: CheckedWorld): CheckCatalogue {
+  const checks = checksOf(world).map(describeCheck);
+  return { twin: world.name, digest: `sha256:${sha256(JSON.stringify(checks))}`, checks };
 }

@@ -1,24 +1,14 @@
-import { checksOf, describeCheck } from '@twinmesh/checks';
-import { sha256 } from '@twinmesh/events';
+import { catalogueOf } from '@twinmesh/checks';
 import type { Command } from 'commander';
 import { collect, twinNames } from '../options.js';
 import { worlds } from '../registry.js';
 import { print, printJson } from '../terminal.js';
 
-interface Catalogue {
-  readonly twin: string;
-  readonly digest: string;
-  readonly checks: readonly ReturnType<typeof describeCheck>[];
-}
-
-async function catalogueOf(twin: string): Promise<Catalogue> {
-  const checks = checksOf(await worlds.load(twin)).map((check) => describeCheck(check));
-  return { twin, digest: `sha256:${sha256(JSON.stringify(checks))}`, checks };
-}
-
 async function listChecks(twin: string | undefined, flags: { json?: boolean }): Promise<void> {
   const catalogues = await Promise.all(
-    twinNames(twin ? [twin] : worlds.names, worlds.names).map(catalogueOf),
+    twinNames(twin ? [twin] : worlds.names, worlds.names).map(async (name) =>
+      catalogueOf(await worlds.load(name)),
+    ),
   );
   if (flags.json) return printJson(twin && catalogues.length === 1 ? catalogues[0] : catalogues);
   for (const { id, template, description, example } of catalogues.flatMap(({ checks }) => checks)) {

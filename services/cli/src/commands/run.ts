@@ -30,6 +30,7 @@ interface RunFlags extends ServerFlags {
   readonly group?: string;
   readonly shard?: Shard;
   readonly solution?: boolean;
+  readonly narrator?: string;
   readonly agentModel?: string;
   readonly agentVersion?: string;
   readonly apiUrl?: string;
@@ -82,6 +83,7 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
           agent_fingerprint: fingerprintAgent(maskText(command), venue.artifactsDir),
         },
         concurrency: flags.concurrency,
+        narrator: flags.narrator,
         onStart: (slot) => log(['dim', `Running ${slot.task.slug}${trialNote(slot)}`]),
         onRun: (result, slot) =>
           flags.json
@@ -116,6 +118,7 @@ export function define(command: Command): void {
     .option('--agent-model <name>', "label the runs with the agent's model")
     .option('--agent-version <version>', "label the runs with the agent's version")
     .option('--server <url>', 'use the sandboxes of a server, with the key in TWINMESH_API_KEY')
+    .option('--narrator <model>', 'answer [model] criteria with anthropic:<name> or openai:<name>')
     .option('--local', 'run in this process even if a server is named')
     .option('--json', 'print the results as one JSON document')
     .addOption(new Option('--no-capture').hideHelp())

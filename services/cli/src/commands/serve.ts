@@ -5,10 +5,16 @@ import { port, portFromEnvironment } from '../options.js';
 import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
 import { log, printJson, printUnmasked } from '../terminal.js';
 
-async function serve(flags: { port?: number; artifactsDir?: string; json?: boolean }): Promise<void> {
+async function serve(flags: {
+  port?: number;
+  artifactsDir?: string;
+  narrator?: string;
+  json?: boolean;
+}): Promise<void> {
   const signal = stopSignal();
   const server = await startEmbedded({
     artifactsDir: artifactsDirOf(flags),
+    narrator: flags.narrator ?? process.env.TWINMESH_NARRATOR,
     port: flags.port ?? portFromEnvironment('PORT') ?? 3333,
   });
   if (flags.json) printJson({ url: server.url, api_key: server.apiKey });
@@ -24,6 +30,7 @@ export function define(command: Command): void {
   command
     .option('--port <number>', 'the port on loopback; 0 takes any free one (default: PORT, else 3333)', port)
     .addOption(artifactsDirOption())
+    .option('--narrator <model>', 'answer [model] criteria with this model (default: TWINMESH_NARRATOR)')
     .option('--json', 'print one line, {url, api_key}, when ready')
     .action(serve);
 }

@@ -30,6 +30,7 @@ export interface SuiteOptions {
   agentFor(task: Task): Agent;
   readonly labels: RunLabels;
   readonly concurrency: number;
+  readonly narrator?: string;
   readonly signal: AbortSignal;
   onStart(slot: Slot): void;
   onRun(run: Run, slot: Slot): void;
@@ -85,7 +86,15 @@ export class Suite {
           if (trial === 1 && !this.shard) await this.warnIfUnfair(task);
           const labels = { ...options.labels, trial, trials: slot.of };
           const [agent, once] = [options.agentFor(task), this.shard !== undefined];
-          slot.run = await runTrial(venue, { task, agent, labels, once, signal, warn: this.warnOnce });
+          slot.run = await runTrial(venue, {
+            task,
+            agent,
+            labels,
+            once,
+            narrator: options.narrator,
+            signal,
+            warn: this.warnOnce,
+          });
           options.onRun(slot.run, slot);
         } catch (error) {
           if (isAuthoring(error)) refused.add(task);

@@ -31,6 +31,7 @@ export interface Trial {
   readonly labels: RunLabels;
   /** A retried shard must not run a trial again. */
   readonly once?: boolean;
+  readonly narrator?: string;
   readonly signal?: AbortSignal;
   warn(message: string): void;
 }
@@ -154,8 +155,10 @@ export async function runTrial(venue: Venue, trial: Trial): Promise<Run> {
     pointLatestAt(artifactsDir, { run_id: id, task: task.slug, run_dir: dir });
 
     const agent = await examine(trial, { id, dir, control, env: venue.agentEnv(launch) });
-    const score = await control.finalize(id, agent.outcome);
+    let score = await control.finalize(id, agent.outcome);
     await venue.fetchRun(id, dir);
+    if (trial.narrator)
+      score = await (await import('./narration.js')).narrateRun(venue, trial, { id, dir, task, score });
     const seconds = (performance.now() - started) / 1000;
     return { task, labels, id, dir, score, agent, seconds, dashboardUrl: venue.dashboardUrl(id) };
   } finally {

@@ -1,12 +1,12 @@
 import { Catch, HttpException, Inject, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
-import { ApiError, messageOf, Undelivered } from '@twinmesh/platform';
+import { ApiError, messageOf, Undelivered, type Log } from '@twinmesh/platform';
 import { NotHeld, Problem } from '@twinmesh/twin';
 import type { FastifyReply } from 'fastify';
 import { asApiError } from '../blueprints.js';
 import { Control } from '../control.js';
 
 /** `undefined` for an error that no caller can cause. */
-export function knownError(thrown: unknown): ApiError | undefined {
+function knownError(thrown: unknown): ApiError | undefined {
   const error = asApiError(thrown);
   if (error instanceof ApiError) return error;
   if (error instanceof Problem) {
@@ -38,16 +38,18 @@ export function knownError(thrown: unknown): ApiError | undefined {
   );
 }
 
+export function apiErrorOf(thrown: unknown, log: Log): ApiError {
+  const known = knownError(thrown);
+  if (!known) log.error({ err: thrown }, 'a control request failed');
+  return known ?? new ApiError('internal', `The request failed: ${messageOf(thrown)}`);
+}
+
 @Catch()
 export class ErrorEnvelope implements ExceptionFilter {
   constructor(@Inject(Control) private readonly control: Control) {}
 
   catch(thrown: unknown, host: ArgumentsHost): void {
-    let error = knownError(thrown);
-    if (!error) {
-      this.control.options.log.error({ err: thrown }, 'a control request failed');
-      error = new ApiError('internal', `The request failed: ${messageOf(thrown)}`);
-    }
+    const error = apiErrorOf(thrown, this.control.options.log);
     void host
       .switchToHttp()
       .getResponse<FastifyReply>()

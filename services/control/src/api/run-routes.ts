@@ -1,3 +1,4 @@
+import { readScore } from '@twinmesh/coach';
 import { ApiError, VERSION } from '@twinmesh/platform';
 import { readJson, RUN_FILES, type RunMeta } from '@twinmesh/runs';
 import { readReviews, readRounds, recordReview, ReviewError, verifyRun } from '@twinmesh/verify';
@@ -10,6 +11,7 @@ const RUNNER_FILES: readonly string[] = [
   RUN_FILES.stderr,
   RUN_FILES.signals,
   RUN_FILES.egress,
+  RUN_FILES.narration,
 ];
 
 const VERIFIER = { name: 'twinmesh control', version: VERSION };
@@ -54,7 +56,7 @@ export const runRoutes = [
       const files = await team.runFiles(params.id);
       return {
         meta: await readJson(files, RUN_FILES.meta),
-        score: (await readJson(files, RUN_FILES.score)) ?? null,
+        score: (await readScore(files)) ?? null,
       };
     },
   }),

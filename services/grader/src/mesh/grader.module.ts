@@ -91,7 +91,7 @@ class GraderModule {}
 export function runGraderService(registry: WorldRegistry): Promise<void> {
   const settings = readSettings('grader');
   const backbone = new Backbone('grader', settings);
-  const grader = new Grader({ store: backbone.store, registry });
+  const grader = new Grader({ store: backbone.store, registry, narrator: settings.TWINMESH_NARRATOR });
   return runService(backbone, {
     role: new GradingWorker(backbone, grader, settings.TWINMESH_GRADER_CONCURRENCY),
     module: { module: GraderModule },

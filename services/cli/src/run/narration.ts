@@ -1,0 +1,27 @@
+import { explainRun } from '@twinmesh/coach';
+import { messageOf } from '@twinmesh/platform/api-error';
+import { directoryFiles, readJson, readText, RUN_FILES, type RunMeta, type Score } from '@twinmesh/runs';
+import type { Run, Trial } from './trial.js';
+import type { Venue } from './venue.js';
+
+/** Narrates on this machine, with this user's model key, and gives a server the result. */
+export async function narrateRun(
+  venue: Venue,
+  { narrator, warn }: Trial,
+  { id, dir, task, score }: Pick<Run, 'id' | 'dir' | 'task' | 'score'>,
+): Promise<Score> {
+  try {
+    const files = directoryFiles(dir);
+    const narrated = await explainRun(
+      files,
+      { meta: (await readJson<RunMeta>(files, RUN_FILES.meta)) as RunMeta, task, score },
+      narrator,
+    );
+    const narration = await readText(files, RUN_FILES.narration);
+    if (narration) await (await venue.control.runFiles(id)).write(RUN_FILES.narration, narration);
+    return narrated;
+  } catch (error) {
+    warn(`The narration was not stored: ${messageOf(error)}`);
+    return score;
+  }
+}

@@ -1,0 +1,165 @@
+import { randomBytes } from 'node:crypto';
+import { readNarration, readScore, reportOf } from '@twinmesh/coach';
+import { ApiError, type CreateSandbox, type SandboxLaunch } from '@twinmesh/platform';
+import { loadWorlds, readJson, RUN_FILES, type RunMeta } from '@twinmesh/runs';
+import { parseTask } from '@twinmesh/task';
+import { z } from 'zod';
+import { Agents } from '../agents.js';
+import { controlTool, sourceOf, taskInput, type ToolContext } from './tool.js';
+
+const label = z.string().max(2000).optional();
+
+const launchInput = z.object({
+  ...taskInput,
+  agent_id: label.describe('From register_agent'),
+  agent_version: label,
+  group_id: label,
+  baseline_group_id: label,
+  read_only: z.boolean().optional().describe('For probing a seed: every write is refused'),
+});
+
+const sandboxInput = {
+  sandbox_id: z.string().optional(),
+  session_id: z.string().optional().describe('The same as sandbox_id'),
+};
+
+function sandboxIdOf({ sandbox_id, session_id }: { sandbox_id?: string; session_id?: string }): string {
+  const id = sandbox_id ?? session_id;
+  if (id === undefined) throw new ApiError('invalid_request', 'Give sandbox_id');
+  return id;
+}
+
+async function requestOf(
+  { agent_id, ...input }: z.output<typeof launchInput>,
+  { team, options }: ToolContext,
+): Promise<CreateSandbox> {
+  const { twins } = parseTask(await sourceOf(input, team), { twins: options.registry.names }).config;
+  const agent =
+    agent_id === undefined
+      ? undefined
+      : await new Agents(options.store, team.team).requireFor(agent_id, twins);
+  return { ...input, agent: agent?.name };
+}
+
+const presentLaunch = (launch: SandboxLaunch, origin: string): object => ({
+  ...launch,
+  session_id: launch.sandbox_id,
+  examinee_launch: {
+    transport: 'mcp',
+    ...launch.examinee_launch,
+    network: { mode: 'limited', allowed_hosts: [new URL(origin).hostname] },
+    mcp_permission_policy: { type: 'always_allow' },
+    instructions:
+      'Start the agent yourself, with the prompt and these servers or variables and nothing else. When it ends, call finalize_run.',
+  },
+});
+
+export const runningTools = [
+  controlTool({
+    name: 'register_agent',
+    description: 'Names an agent, and adds to the twins that it may be tested on.',
+    input: { name: z.string().min(1).max(200), twins: z.array(z.string()).default([]) },
+    async run({ name, twins }, { team, options }) {
+      await loadWorlds(options.registry, twins);
+      const agent = await new Agents(options.store, team.team).register(name, twins);
+      return { agent_id: agent.id, name, twins: agent.twins };
+    },
+  }),
+  controlTool({
+    name: 'run_task',
+    description: "Starts a task's twins and says how to reach them. It does not start the agent.",
+    input: launchInput.shape,
+    run: async (input, context) =>
+      presentLaunch(await context.team.createSandbox(await requestOf(input, context)), context.team.origin),
+  }),
+  controlTool({
+    name: 'run_trials',
+    description: 'run_task, n times in one group. If one cannot start, none is left running.',
+    input: { ...launchInput.shape, n: z.int().min(1).max(100) },
+    async run({ n, ...input }, context) {
+      const { team } = context;
+      const request = {
+        ...(await requestOf(input, context)),
+        group_id: input.group_id ?? `grp_${randomBytes(8).toString('hex')}`,
+        trials: n,
+      };
+      const launches: SandboxLaunch[] = [];
+      try {
+        while (launches.length < n)
+          launches.push(await team.createSandbox({ ...request, trial: launches.length + 1 }));
+      } catch (error) {
+        await Promise.allSettled(launches.map(({ sandbox_id }) => team.deleteSandbox(sandbox_id)));
+        throw error;
+      }
+      return {
+        group_id: request.group_id,
+        trials: launches.map((launch) => presentLaunch(launch, team.origin)),
+      };
+    },
+  }),
+  controlTool({
+    name: 'get_sandbox',
+    description: "A sandbox's status. `pristine` says whether its world is still the seed.",
+    input: sandboxInput,
+    readOnly: true,
+    run: async (input, { team }) => ({
+      ...(await team.getSandbox(sandboxIdOf(input))),
+      session_id: sandboxIdOf(input),
+    }),
+  }),
+  controlTool({
+    name: 'stop_sandbox',
+    description:
+      'Ends a sandbox without grading it. With ungraded work it refuses, and gives a discard_token to repeat the call with.',
+    input: {
+      ...sandboxInput,
+      confirm_discard: z.string().optional().describe('The discard_token'),
+      discard_token: z.string().optional(),
+    },
+    async run(input, { team }) {
+      await team.deleteSandbox(sandboxIdOf(input), input.confirm_discard ?? input.discard_token);
+      return { sandbox_id: sandboxIdOf(input), stopped: true };
+    },
+  }),
+  controlTool({
+    name: 'finalize_run',
+    description: 'Seals a sandbox and grades it by code. Repeating it gives the same answer.',
+    input: { ...sandboxInput, agent_model: label },
+    async run(input, { team }) {
+      const score = await team.finalize(sandboxIdOf(input), { agent_model: input.agent_model });
+      const narration = await readNarration(await team.runFiles(score.run_id));
+      return {
+        ...score,
+        score: score.satisfaction,
+        judge_model: narration?.model ?? null,
+        dashboard_url: `${team.origin}/dashboard/runs/${score.run_id}`,
+      };
+    },
+  }),
+  controlTool({
+    name: 'get_report',
+    description: 'A graded run in Markdown: score, criteria, provenance, what to fix and how to run again.',
+    input: { run_id: z.string() },
+    readOnly: true,
+    async run({ run_id }, { team }) {
+      const files = await team.runFiles(run_id);
+      const [meta, score] = [await readJson<RunMeta>(files, RUN_FILES.meta), await readScore(files)];
+      if (!meta || !score)
+        throw new ApiError('conflict', 'The run has not been graded. Call finalize_run first');
+      return reportOf(files, meta, score);
+    },
+  }),
+  controlTool({
+    name: 'list_runs',
+    description: "The team's runs, newest first.",
+    input: { group_id: label, task: label, limit: z.int().min(1).default(200) },
+    readOnly: true,
+    run: async (filter, { team }) => ({
+      runs: (await team.listRuns(filter)).map((run) => ({
+        ...run,
+        task: run.scenario,
+        score: run.satisfaction,
+      })),
+    }),
+  }),
+];
