@@ -15,6 +15,7 @@ const twins: Readonly<Record<string, Entry>> = {
   github: [async () => (await import('@twinmesh/github')).githubWorld, async () => (await import('@twinmesh/twin-github')).githubTwin],
   stripe: [async () => (await import('@twinmesh/stripe')).stripeWorld, async () => (await import('@twinmesh/twin-stripe')).stripeTwin],
   slack: [async () => (await import('@twinmesh/slack')).slackWorld, async () => (await import('@twinmesh/twin-slack')).slackTwin],
+  linear: [async () => (await import('@twinmesh/linear')).linearWorld, async () => (await import('@twinmesh/twin-linear')).linearTwin],
 };
 
 function once<T>(load: (entry: Entry, name: string) => Promise<T>): (name: string) => Promise<T> {

@@ -1,0 +1,44 @@
+import { find, slugIdOf, type Editor, type Entity, type Input } from '@twinmesh/linear';
+import { always, referring, value, type Derived } from '../model/field.js';
+import { mutation, resource, type Arguments, type RootFields } from '../root-field.js';
+
+export const agentFields: Derived = {
+  AgentSession: {
+    slugId: value(slugIdOf),
+    type: always('commentThread'),
+    context: always([]),
+    externalLinks: value(({ externalUrls }) => externalUrls),
+    activities: referring('AgentActivity', 'agentSessionId'),
+  },
+  AgentActivity: {
+    content: value(({ content }) => ({
+      ...content,
+      __typename: `AgentActivity${content.type.charAt(0).toUpperCase()}${content.type.slice(1)}Content`,
+    })),
+  },
+};
+
+function updateSession(
+  editor: Editor,
+  { id, input: { addedExternalUrls, removedExternalUrls, ...input } }: Arguments,
+): Entity {
+  const kept = find(editor.world, 'AgentSession', id).externalUrls.filter(
+    ({ url }) => !(removedExternalUrls as string[] | undefined)?.includes(url),
+  );
+  return editor.update('AgentSession', id, {
+    ...input,
+    externalUrls: input.externalUrls ?? [...kept, ...((addedExternalUrls ?? []) as Input[])],
+  });
+}
+
+const createSession = mutation('AgentSession', ['input'], (editor, { input }) =>
+  editor.create('AgentSession', input),
+);
+
+export const agentOperations: RootFields = {
+  ...resource('AgentSession', []),
+  agentSessionCreateOnIssue: createSession,
+  agentSessionCreateOnComment: createSession,
+  agentSessionUpdate: mutation('AgentSession', ['id', 'input'], updateSession),
+  ...resource('AgentActivity', ['Create'], 'agentActivities'),
+};

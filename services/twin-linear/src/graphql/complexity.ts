@@ -1,0 +1,88 @@
+import type { Input } from '@twinmesh/linear';
+import {
+  Kind,
+  valueFromASTUntyped,
+  type DocumentNode,
+  type FieldNode,
+  type OperationDefinitionNode,
+  type SelectionSetNode,
+} from 'graphql';
+import { DEFAULT_PAGE } from '../lists/page.js';
+
+export const MAX_COMPLEXITY = 10_000;
+export const MAX_DEPTH = 25;
+
+/** What a connection inside a list counts for when it has no `first` or `last`. Linear counts 50. */
+const NESTED_PAGE = 10;
+
+interface Cost {
+  /** In tenths of a point. */
+  once: number;
+  /** Of `nodes` and `edges`, which count once per row of the page. */
+  perRow: number;
+  depth: number;
+}
+
+/** Linear's formula: 0.1 for a property, 1 for an object, and a connection multiplies its children by its page size. */
+export function measure(
+  document: DocumentNode,
+  operation: OperationDefinitionNode,
+  given: Input,
+): { points: number; depth: number } {
+  const defaults = (operation.variableDefinitions ?? []).map(({ variable, defaultValue }) => [
+    variable.name.value,
+    defaultValue && valueFromASTUntyped(defaultValue),
+  ]);
+  const variables: Input = { ...Object.fromEntries(defaults), ...given };
+  const fragments = new Map(
+    document.definitions.flatMap((node) =>
+      node.kind === Kind.FRAGMENT_DEFINITION ? [[node.name.value, node] as const] : [],
+    ),
+  );
+  // Each fragment is costed once, so fragments that spread each other twice do not take exponential time.
+  const known = [new Map<SelectionSetNode, Cost>(), new Map<SelectionSetNode, Cost>()] as const;
+
+  function pageSize(field: FieldNode, inList: boolean): number {
+    for (const { name, value } of field.arguments ?? []) {
+      const size =
+        name.value === 'first' || name.value === 'last' ? valueFromASTUntyped(value, variables) : undefined;
+      if (typeof size === 'number') return Math.max(size, 0);
+    }
+    return inList ? NESTED_PAGE : DEFAULT_PAGE;
+  }
+
+  function costOfField(field: FieldNode, inList: boolean): Cost {
+    const name = field.name.value;
+    if (name.startsWith('__')) return { once: 0, perRow: 0, depth: 1 };
+    if (!field.selectionSet) return { once: 1, perRow: 0, depth: 1 };
+    const isRows = name === 'nodes' || name === 'edges';
+    const inner = costOf(field.selectionSet, inList || isRows);
+    const points = inner.once + (inner.perRow > 0 ? inner.perRow * pageSize(field, inList) : 10);
+    return { once: isRows ? 0 : points, perRow: isRows ? points : 0, depth: inner.depth + 1 };
+  }
+
+  function costOf(set: SelectionSetNode | undefined, inList: boolean): Cost {
+    const total = { once: 0, perRow: 0, depth: 0 };
+    const memory = known[inList ? 1 : 0];
+    const before = set && memory.get(set);
+    if (!set || before) return before ?? total;
+    for (const selection of set.selections) {
+      const { once, perRow, depth } =
+        selection.kind === Kind.FIELD
+          ? costOfField(selection, inList)
+          : costOf(
+              (selection.kind === Kind.FRAGMENT_SPREAD ? fragments.get(selection.name.value) : selection)
+                ?.selectionSet,
+              inList,
+            );
+      total.once += once;
+      total.perRow += perRow;
+      total.depth = Math.max(total.depth, depth);
+    }
+    memory.set(set, total);
+    return total;
+  }
+
+  const { once, depth } = costOf(operation.selectionSet, false);
+  return { points: Math.ceil(once / 10), depth };
+}

@@ -1,0 +1,89 @@
+import { type Editor, type Entity, type Input, type Kind } from '@twinmesh/linear';
+import { unsupported } from '@twinmesh/twin';
+import {
+  buildASTSchema,
+  defaultFieldResolver,
+  getNullableType,
+  isEnumType,
+  isListType,
+  isNonNullType,
+  isObjectType,
+  parse,
+  type GraphQLField,
+  type GraphQLFieldResolver,
+  type GraphQLObjectType,
+  type GraphQLOutputType,
+} from 'graphql';
+import { sdl } from '../generated/sdl.js';
+import { Page, pageOf } from '../lists/page.js';
+import { MODEL } from '../model/index.js';
+import { rowsOf } from '../model/rows.js';
+import { OPERATIONS } from '../operations.js';
+import { requireScope, type LinearCall } from '../root-field.js';
+
+export interface Context {
+  readonly call: LinearCall;
+  readonly editor: Editor;
+}
+
+type Resolver = GraphQLFieldResolver<Entity, Context, Input>;
+
+const NO_ROWS = new Page([], 'createdAt', false, false, () => 0);
+const BLANK_SCALARS: Readonly<Record<string, unknown>> = {
+  Boolean: false,
+  Int: 0,
+  Float: 0,
+  JSON: {},
+  JSONObject: {},
+};
+
+/** What a workspace that does not use a feature answers for it. Only a nullable field is null. */
+function blankOf(declared: GraphQLOutputType): unknown {
+  if (!isNonNullType(declared)) return null;
+  const type = declared.ofType;
+  if (isListType(type)) return [];
+  if (isEnumType(type)) return type.getValues()[0]?.value;
+  if (isObjectType(type)) return type.name.endsWith('Connection') ? NO_ROWS : {};
+  return BLANK_SCALARS[type.name] ?? '';
+}
+
+function entityResolver(kind: Kind, { name, type }: GraphQLField<Entity, Context>): Resolver {
+  const field = MODEL[kind].get(name);
+  if (!field) {
+    const blank = blankOf(type);
+    return () => blank;
+  }
+  if (field.is !== 'many') return (row, args, { editor }) => field.read(row, editor, args);
+  if (isListType(getNullableType(type)))
+    return (row, _args, { editor }) => rowsOf(editor.world, field.read(row, editor), { oldestFirst: true });
+  return (row, args, { editor }) => pageOf(editor, field.read(row, editor), args);
+}
+
+function plainResolver({ type }: GraphQLField<Entity, Context>): Resolver {
+  return (...args) => defaultFieldResolver(...args) ?? blankOf(type);
+}
+
+function rootResolver(owner: GraphQLObjectType, name: string): Resolver {
+  const operation = OPERATIONS.get(name);
+  return (_root, args, { call }) => {
+    if (!operation) {
+      return call.step({ name }, () => {
+        throw unsupported(`the ${owner.name.toLowerCase()} ${name}`);
+      });
+    }
+    if (owner.name === 'Mutation') requireScope(call, name);
+    return call.execute(operation, args);
+  };
+}
+
+export const schema = buildASTSchema(parse(sdl, { noLocation: true }), { assumeValid: true });
+
+for (const type of Object.values(schema.getTypeMap())) {
+  if (!isObjectType(type) || type.name.startsWith('__')) continue;
+  const kind = type.name.replace(/SearchResult$/, '');
+  for (const field of Object.values(type.getFields())) {
+    if (kind === 'Query' || kind === 'Mutation') field.resolve = rootResolver(type, field.name);
+    else
+      field.resolve = Object.hasOwn(MODEL, kind) ? entityResolver(kind as Kind, field) : plainResolver(field);
+  }
+}

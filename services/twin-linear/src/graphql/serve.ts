@@ -1,0 +1,18 @@
+import { isRecord, parseJson, type Reply } from '@twinmesh/twin';
+import type { LinearCall } from '../root-field.js';
+import { validDocument } from './documents.js';
+import { replyWith, run } from './execute.js';
+
+/** A valid query posted as JSON, which is nearly every request, skips Yoga's HTTP layer. */
+export function serve(call: LinearCall): Reply | Promise<Reply> {
+  const { method, headers, body } = call.request;
+  const params =
+    method === 'POST' && (headers['content-type'] ?? 'json').includes('json') ? parseJson(body) : undefined;
+  if (isRecord(params) && typeof params.query === 'string') {
+    const [variables, name] = [params.variables ?? {}, params.operationName || undefined];
+    const document = validDocument(params.query);
+    if (document && isRecord(variables) && (name === undefined || typeof name === 'string'))
+      return replyWith(run(call, document, variables, name));
+  }
+  return import('./yoga.js').then(({ serveWithYoga }) => serveWithYoga(call));
+}

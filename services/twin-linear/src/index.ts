@@ -1,0 +1,52 @@
+import { linearWorld, type LinearWorld } from '@twinmesh/linear';
+import { parseFields, parseJson, Reply, type Endpoint, type TwinDefinition } from '@twinmesh/twin';
+import { issueTools } from './mcp/issue-tools.js';
+import { workspaceTools } from './mcp/workspace-tools.js';
+import { oauthOperations } from './oauth/oauth.js';
+import { OPERATIONS } from './operations.js';
+import type { LinearCall } from './root-field.js';
+import { webhooksFor } from './webhooks/webhooks.js';
+
+const HOUR = 3_600_000;
+const BUDGETS = { requests: '5000', complexity: '3000000' };
+
+let server: typeof import('./graphql/serve.js') | undefined;
+
+const graphql: Endpoint<LinearWorld> = {
+  rest: ['POST /graphql', 'GET /graphql'],
+  async handle(call) {
+    call.surface = 'graphql';
+    // The schema is built on the first request, so a run that sends none does not pay for it.
+    server ??= await import('./graphql/serve.js');
+    return server.serve(call);
+  },
+};
+
+/** Only an injected fault exhausts a budget. */
+function addRateLimits(reply: Reply, { wallTime }: LinearCall): Reply {
+  const reset = String(wallTime + (Number(reply.headers['retry-after']) * 1000 || HOUR));
+  for (const [budget, limit] of Object.entries(BUDGETS)) {
+    reply.headers[`x-ratelimit-${budget}-limit`] = limit;
+    reply.headers[`x-ratelimit-${budget}-remaining`] ??= limit;
+    reply.headers[`x-ratelimit-${budget}-reset`] = reset;
+  }
+  return reply;
+}
+
+function readInput(call: LinearCall): unknown {
+  const { method, query, headers, body } = call.request;
+  if (method !== 'POST') return parseFields(query);
+  return (call.decodedBody = headers['content-type']?.includes('json')
+    ? (parseJson(body) ?? {})
+    : parseFields(body.toString()));
+}
+
+export const linearTwin: TwinDefinition<LinearWorld> = {
+  world: linearWorld,
+  operations: [...OPERATIONS.values(), ...oauthOperations],
+  tools: [...issueTools, ...workspaceTools],
+  endpoints: [graphql],
+  readInput,
+  finish: addRateLimits,
+  webhooks: webhooksFor,
+};

@@ -1,0 +1,30 @@
+import { find, invalidArgument, rowsWith, type Editor, type Entity, type Input } from '@twinmesh/linear';
+import { LIMITS } from '@twinmesh/twin';
+import type { Source } from '../model/field.js';
+
+/** Rows that hold every word of the term, in any case. */
+export function search(
+  { world }: Editor,
+  kind: 'Issue' | 'Project' | 'Document',
+  { term, teamId, includeComments }: Input,
+): Source {
+  const text = String(term ?? '');
+  if (text.length > LIMITS.searchLength)
+    throw invalidArgument(`A search term has at most ${LIMITS.searchLength} characters.`);
+  const words = [...new Set(text.toLowerCase().match(/[^\s"]+/g))];
+  const team = teamId ? find(world, 'Team', teamId as string).id : undefined;
+  const commentsOn = ({ id }: Entity): string[] =>
+    includeComments && kind !== 'Document'
+      ? rowsWith(world, 'Comment', `${kind.toLowerCase()}Id`, id).map(({ body }) => body)
+      : [];
+  return {
+    kind,
+    where(row) {
+      if (team && row.teamId !== team && !(row.teamIds as string[] | undefined)?.includes(team)) return false;
+      const content = [row.title, row.name, row.description, row.content, ...commentsOn(row)]
+        .join('\n')
+        .toLowerCase();
+      return words.every((word) => content.includes(word) || row.identifier === word.toUpperCase());
+    },
+  };
+}

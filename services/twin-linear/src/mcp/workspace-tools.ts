@@ -1,0 +1,247 @@
+import type { Editor, Input, Kind, LinearWorld } from '@twinmesh/linear';
+import type { Tool } from '@twinmesh/twin';
+import { z } from 'zod';
+import { search } from '../lists/search.js';
+import { lowerFirst } from '../root-field.js';
+import {
+  clearable,
+  containing,
+  flag,
+  idOf,
+  is,
+  list,
+  named,
+  paging,
+  recency,
+  show,
+  showAll,
+  text,
+  texts,
+  tool,
+} from './adapt.js';
+
+const getter = (kind: Kind, description: string): Tool<LinearWorld> =>
+  tool({
+    name: `get_${lowerFirst(kind)}`,
+    description,
+    input: { query: z.string() },
+    as: () => lowerFirst(kind),
+    run: (editor, { query }) => show(editor, kind, named(editor, kind, query)),
+  });
+
+const save = (editor: Editor, kind: Kind, id: string | undefined, fields: Input): Input =>
+  show(editor, kind, id ? editor.update(kind, id, fields) : editor.create(kind, fields));
+
+const CYCLE_FLAGS = { current: 'isActive', previous: 'isPrevious', next: 'isNext' };
+
+const GUIDES = [
+  {
+    title: 'Issues',
+    url: 'https://linear.app/docs/creating-issues',
+    content:
+      'An issue belongs to one team and has a title and a status. Its identifier is the team key and a number.',
+  },
+  {
+    title: 'Priority',
+    url: 'https://linear.app/docs/priority',
+    content: 'Priority is 0 for none, 1 for urgent, 2 for high, 3 for medium and 4 for low.',
+  },
+  {
+    title: 'Workflow states',
+    url: 'https://linear.app/docs/configuring-workflows',
+    content: 'Each team has its own statuses: triage, backlog, unstarted, started, completed or canceled.',
+  },
+  {
+    title: 'Labels',
+    url: 'https://linear.app/docs/labels',
+    content: 'A label belongs to a team or to the workspace. An issue takes one label from a group.',
+  },
+  {
+    title: 'Projects and cycles',
+    url: 'https://linear.app/docs/projects',
+    content:
+      'A project gathers issues towards a goal, with milestones and updates. A cycle is a period of work for a team.',
+  },
+  {
+    title: 'GraphQL API and webhooks',
+    url: 'https://linear.app/developers/graphql',
+    content:
+      'The API is GraphQL, with OAuth or an API key. Webhooks announce changes to issues and comments.',
+  },
+];
+
+export const workspaceTools = [
+  getter('Team', 'Gets a team by id, key or name.'),
+  getter('User', 'Gets a user by id, name or email, or "me".'),
+  tool({
+    name: 'list_teams',
+    description: 'Lists teams.',
+    input: { ...paging, ...recency, query: text },
+    as: () => 'teams',
+    run: (editor, input) =>
+      list(editor, 'teams', { kind: 'Team' }, input, { or: containing(input.query, 'name', 'key') }),
+  }),
+  tool({
+    name: 'list_users',
+    description: 'Lists users.',
+    input: { ...paging, query: text, team: text },
+    as: () => 'users',
+    run: (editor, input) =>
+      list(editor, 'users', { kind: 'User' }, input, {
+        or: containing(input.query, 'name', 'displayName', 'email'),
+        teams: is(editor, 'Team', input.team),
+      }),
+  }),
+  tool({
+    name: 'list_cycles',
+    description: "Lists a team's cycles.",
+    input: { ...paging, teamId: z.string(), type: z.enum(['current', 'previous', 'next']).optional() },
+    as: () => 'cycles',
+    run: (editor, input) =>
+      list(editor, 'cycles', { kind: 'Cycle' }, input, {
+        team: is(editor, 'Team', input.teamId),
+        ...(input.type && { [CYCLE_FLAGS[input.type]]: true }),
+      }),
+  }),
+  tool({
+    name: 'list_projects',
+    description: 'Lists projects.',
+    input: { ...paging, ...recency, query: text, state: text, team: text, member: text },
+    as: () => 'projects',
+    run: (editor, input) =>
+      list(editor, 'projects', { kind: 'Project' }, input, {
+        or: containing(input.query, 'name'),
+        status: is(editor, 'ProjectStatus', input.state),
+        teams: is(editor, 'Team', input.team),
+        members: is(editor, 'User', input.member),
+      }),
+  }),
+  tool({
+    name: 'get_project',
+    description: 'Gets a project by id, name or slug.',
+    input: { query: z.string(), includeMilestones: flag, includeMembers: flag, includeResources: flag },
+    as: () => 'project',
+    run(editor, input) {
+      const project = named(editor, 'Project', input.query);
+      const held = (kind: Kind): Input[] => showAll(editor, { kind, with: ['projectId', project.id] });
+      return {
+        ...show(editor, 'Project', project),
+        ...(input.includeMilestones && { milestones: held('ProjectMilestone') }),
+        ...(input.includeResources && { documents: held('Document') }),
+        ...(input.includeMembers && {
+          members: showAll(editor, { kind: 'User', where: ({ id }) => project.memberIds.includes(id) }),
+        }),
+      };
+    },
+  }),
+  tool({
+    name: 'save_project',
+    description: 'Updates the project with this id, or creates one (a name and a team are then required).',
+    input: {
+      id: text,
+      name: text,
+      icon: text,
+      color: text,
+      summary: text,
+      description: text,
+      state: text,
+      startDate: text,
+      targetDate: text,
+      startDateResolution: text,
+      targetDateResolution: text,
+      priority: z.int().optional(),
+      lead: clearable,
+      team: text,
+      addTeams: texts,
+      removeTeams: texts,
+      setTeams: texts,
+    },
+    as: ({ id }) => (id ? 'projectUpdate' : 'projectCreate'),
+    run(
+      editor,
+      { id, summary, description, state, lead, team, addTeams = [], removeTeams = [], setTeams, ...fields },
+    ) {
+      const existing = id ? named(editor, 'Project', id) : undefined;
+      const ids = (names: readonly string[]): string[] => names.map((name) => named(editor, 'Team', name).id);
+      const removed = ids(removeTeams);
+      const teamIds = ids([
+        ...(setTeams ?? existing?.teamIds ?? []),
+        ...addTeams,
+        ...(team ? [team] : []),
+      ]).filter((teamId) => !removed.includes(teamId));
+      // Linear's tool calls the short text a summary and the long one a description. Pome has only the latter.
+      const hasSummary =
+        existing?.description && existing.content && existing.content !== existing.description;
+      const prose = { description: summary ?? (hasSummary ? undefined : description), content: description };
+      return save(editor, 'Project', existing?.id, {
+        ...fields,
+        ...prose,
+        teamIds,
+        statusId: idOf(editor, 'ProjectStatus', state),
+        leadId: idOf(editor, 'User', lead),
+      });
+    },
+  }),
+  tool({
+    name: 'list_documents',
+    description: 'Lists documents.',
+    input: { ...paging, ...recency, query: text, projectId: text, teamId: text, creatorId: text },
+    as: () => 'documents',
+    run: (editor, input) =>
+      list(editor, 'documents', search(editor, 'Document', { term: input.query }), input, {
+        project: is(editor, 'Project', input.projectId),
+        team: is(editor, 'Team', input.teamId),
+        creator: is(editor, 'User', input.creatorId),
+      }),
+  }),
+  tool({
+    name: 'get_document',
+    description: 'Gets a document by id or slug.',
+    input: { id: z.string() },
+    as: () => 'document',
+    run: (editor, { id }) => show(editor, 'Document', named(editor, 'Document', id)),
+  }),
+  tool({
+    name: 'save_document',
+    description:
+      'Updates the document with this id, or creates one under a project, an issue, a cycle or a team.',
+    input: {
+      id: text,
+      title: text,
+      content: text,
+      project: text,
+      issue: text,
+      cycle: text,
+      team: text,
+      icon: text,
+      color: text,
+    },
+    as: ({ id }) => (id ? 'documentUpdate' : 'documentCreate'),
+    run(editor, { id, project, issue, cycle, team, ...fields }) {
+      const teamId = idOf(editor, 'Team', team);
+      const parents = {
+        projectId: idOf(editor, 'Project', project),
+        issueId: issue,
+        cycleId: idOf(editor, 'Cycle', cycle, { teamId }),
+        teamId: cycle ? undefined : teamId,
+      };
+      return save(editor, 'Document', id, { ...fields, ...parents });
+    },
+  }),
+  {
+    name: 'search_documentation',
+    description: 'Searches a few short notes on how Linear works.',
+    input: z.object({ query: z.string(), page: z.int().min(0).optional() }),
+    run(input) {
+      const { query, page } = input as { query: string; page?: number };
+      const words = query.toLowerCase().split(/\s+/);
+      return {
+        results: page
+          ? []
+          : GUIDES.filter(({ title, content }) =>
+              words.some((word) => `${title} ${content}`.toLowerCase().includes(word)),
+            ),
+      };
+    },
+  } satisfies Tool<LinearWorld>,
+];

@@ -1,0 +1,46 @@
+import type { Editor, Entity, Input, Kind, Rows } from '@twinmesh/linear';
+
+/** Rows of one type: all of them, those that refer to a row, or a given list. */
+export interface Source {
+  readonly kind: Kind;
+  readonly with?: readonly [field: string, value: string];
+  readonly rows?: readonly Entity[];
+  readonly where?: (row: Entity) => boolean;
+}
+
+/** One field of a type, as answers, filters, sorting and webhooks all read it. The editor knows world and caller. */
+export type Field<R = Entity> =
+  | { readonly is: 'value'; read(row: R, editor: Editor, args: Input): unknown }
+  | { readonly is: 'one'; readonly kind: Kind; read(row: R, editor: Editor, args: Input): Entity | undefined }
+  | { readonly is: 'many'; readonly kind: Kind; read(row: R, editor: Editor): Source };
+
+export type Derived = { readonly [K in Kind]?: Readonly<Record<string, Field<Rows[K]>>> };
+
+export const value = <R>(read: (row: R, editor: Editor, args: Input) => unknown): Field<R> => ({
+  is: 'value',
+  read,
+});
+
+export const always = <R>(constant: unknown): Field<R> => value(() => constant);
+
+export const one = <R>(
+  kind: Kind,
+  read: (row: R, editor: Editor, args: Input) => Entity | undefined,
+): Field<R> => ({ is: 'one', kind, read });
+
+export const many = <R>(
+  kind: Kind,
+  read: (row: R, editor: Editor) => Omit<Source, 'kind'> = () => ({}),
+): Field<R> => ({
+  is: 'many',
+  kind,
+  read: (row, editor) => ({ kind, ...read(row, editor) }),
+});
+
+/** The rows whose field refers to this one. */
+export const referring = <R extends Entity>(kind: Kind, field: string): Field<R> =>
+  many(kind, ({ id }) => ({ with: [field, id] }));
+
+/** The rows whose list holds this one. */
+export const listing = <R extends Entity>(kind: Kind, field: string): Field<R> =>
+  many(kind, ({ id }) => ({ where: (other) => (other[field] as string[]).includes(id) }));

@@ -1,0 +1,54 @@
+import {
+  organizationOf,
+  perKind,
+  REFERENCES,
+  shapeOf,
+  tableOf,
+  type Entity,
+  type Kind,
+} from '@twinmesh/linear';
+import { agentFields } from '../agents/agents.js';
+import { commentFields } from '../comments/comments.js';
+import { issueFields } from '../issues/issue.fields.js';
+import { projectFields } from '../projects/project.fields.js';
+import { teamFields } from '../teams/team.fields.js';
+import { many, one, value, type Derived, type Field } from './field.js';
+
+const DERIVED: Derived = {
+  ...teamFields,
+  ...issueFields,
+  ...projectFields,
+  ...commentFields,
+  ...agentFields,
+};
+
+function fieldsOf(kind: Kind): Map<string, Field> {
+  const fields = new Map<string, Field>();
+  for (const name of ['id', 'createdAt', 'updatedAt', 'archivedAt', ...Object.keys(shapeOf(kind))]) {
+    fields.set(
+      name,
+      value((row) => row[name]),
+    );
+  }
+  for (const { field, name, target, many: isList } of REFERENCES[kind]) {
+    fields.set(
+      name,
+      isList
+        ? many(target, (row, { world }) => ({
+            rows: (row[field] as string[]).map((id) => tableOf(world, target).require(id)),
+          }))
+        : one(target, (row, { world }) =>
+            row[field] ? tableOf(world, target).get(row[field] as string) : undefined,
+          ),
+    );
+  }
+  fields.set(
+    'organization',
+    one('Organization', (_row, { world }) => organizationOf(world)),
+  );
+  for (const [name, field] of Object.entries(DERIVED[kind] ?? {})) fields.set(name, field as Field<Entity>);
+  return fields;
+}
+
+/** Every field that the twin knows of each type: stored, referred to, or derived. */
+export const MODEL = perKind(fieldsOf);

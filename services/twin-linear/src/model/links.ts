@@ -1,0 +1,13 @@
+import { organizationOf, slugIdOf, slugOf, type Entity, type LinearWorld, type Rows } from '@twinmesh/linear';
+
+export const linkTo = (world: LinearWorld, path: string): string =>
+  `https://linear.app/${organizationOf(world).urlKey}/${path}`;
+
+export const shortSlug = (title: string): string =>
+  encodeURI([...slugOf(title)].slice(0, 60).join('').replace(/-$/, ''));
+
+export const issueUrl = (world: LinearWorld, { identifier, title }: Rows['Issue']): string =>
+  linkTo(world, `issue/${identifier}/${shortSlug(title)}`);
+
+export const pageUrl = (world: LinearWorld, section: string, row: Entity): string =>
+  linkTo(world, `${section}/${shortSlug(String(row.name ?? row.title))}-${slugIdOf(row)}`);
