@@ -81,6 +81,7 @@ export const teamFields: Derived = {
     ),
     members,
     users: members,
+    parent: one('Team', () => undefined),
     memberships: referring('TeamMembership', 'teamId'),
     issues: referring('Issue', 'teamId'),
     states: referring('WorkflowState', 'teamId'),

@@ -1,0 +1,273 @@
+import { createHash } from 'node:crypto';
+import { readMoment } from '@twinmesh/linear';
+import fc from 'fast-check';
+import { startTwin } from '../../support/sandbox.js';
+import { checkRandomSequences } from '../../support/twin-contract.js';
+import { ask, clientFor, post, toolsOf } from './client.js';
+import { tour } from './tour.js';
+
+const numbers = async (twin, args) =>
+  (await ask(twin, `{ issues(${args}) { nodes { number } } }`)).issues.nodes.map(({ number }) => number);
+const team = { key: 'ENG', name: 'Engineering' };
+
+it('answers the typed calls of the SDK and their lazy relations', async () => {
+  await using twin = await startTwin('linear');
+  await (
+    await tour(twin)
+  )();
+  expect((await twin.tape()).filter(({ fidelity }) => fidelity === 'unsupported')).toEqual([]);
+});
+
+it('filters and sorts', async () => {
+  await using twin = await startTwin('linear');
+  for (const [args, expected] of [
+    ['filter: { state: { type: { nin: ["completed", "backlog"] } } }', [3, 2]],
+    ['filter: { or: [{ priority: { lt: 2 } }, { assignee: { isMe: { eq: true } } }] }', [4, 3]],
+    ['filter: { labels: { name: { eq: "Agent" } }, title: { notContainsIgnoreCase: "mcp" } }', [1]],
+    ['filter: { labels: { every: { name: { eq: "Feature" } } } }', [2]],
+    ['filter: { comments: { some: { user: { email: { startsWith: "dev" } } } } }', [3]],
+    ['filter: { comments: { length: { eq: 0 } }, project: { null: true } }', [4]],
+    ['filter: { completedAt: { gt: "-P1D" } }', [4]],
+    ['filter: { createdAt: { lt: "-P1D" } }', []],
+    ['filter: { id: { in: ["ENG-1", "issue_todo"] }, team: { id: { eq: "team_eng" } } }', [2, 1]],
+    ['filter: { state: { eq: "Todo" }, team: { eq: "ENG" }, labels: { in: ["Feature"] } }', [2]],
+    ['sort: [{ priority: { order: Descending } }, { title: { order: Ascending } }]', [4, 1, 3, 2]],
+  ]) {
+    expect([args, await numbers(twin, args)]).toEqual([args, expected]);
+  }
+  await clientFor(twin).archiveIssue('ENG-2');
+  expect(await numbers(twin, 'first: 9')).toEqual([4, 3, 1]);
+  expect(await numbers(twin, 'includeArchived: true, orderBy: updatedAt')).toEqual([2, 4, 3, 1]);
+});
+
+it('pages both ways through issues made at one time', async () => {
+  const all = Array.from({ length: 25 }, (_, at) => 25 - at);
+  await using twin = await startTwin('linear', {
+    teams: [team],
+    issues: all.map((n) => ({ team: 'ENG', title: `Issue ${n}` })),
+  });
+  for (const sort of [undefined, [{ estimate: {} }]]) {
+    const forwards = await clientFor(twin).issues({ first: 10, sort });
+    while (forwards.pageInfo.hasNextPage) await forwards.fetchNext();
+    const backwards = await clientFor(twin).issues({ last: 10, sort });
+    while (backwards.pageInfo.hasPreviousPage) await backwards.fetchPrevious();
+    for (const { nodes } of [forwards, backwards]) expect(nodes.map(({ number }) => number)).toEqual(all);
+  }
+});
+
+it('derives times, history and identifiers', async () => {
+  await using twin = await startTwin('linear');
+  const linear = clientFor(twin);
+  for (const stateId of ['state_progress', 'state_done']) await linear.updateIssue('ENG-1', { stateId });
+  const done = await linear.issue('eng-1');
+  expect(done.completedAt - done.startedAt).toBe(1000);
+  expect((await done.history()).nodes).toMatchObject([
+    { toStateId: 'state_done' },
+    { fromStateId: 'state_backlog' },
+  ]);
+
+  await linear.updateIssue('ENG-1', { teamId: (await linear.createTeam({ name: 'Ops' })).teamId });
+  expect(await linear.issue('ENG-1')).toMatchObject({
+    previousIdentifiers: ['ENG-1'],
+    labelIds: [],
+    url: 'https://linear.app/pome-twin/issue/OPS-1/triage-inbox-for-agent-eval',
+  });
+  await expect(linear.updateIssue('ENG-2', { parentId: 'ENG-2' })).rejects.toThrow('own parent');
+  await linear.deleteIssue('OPS-1', { permanentlyDelete: true });
+  expect(await twin.state()).toMatchObject({ issueHistory: [], comments: [{}, {}] });
+});
+
+it('names each root field on the tape, and lets a fault hit one', async () => {
+  await using twin = await startTwin('linear', { faults: [{ operation: 'teams', mode: 'rate_limit' }] });
+  await expect(clientFor(twin).teams()).rejects.toMatchObject({ type: 'Ratelimited', status: 400 });
+  await ask(twin, '{ me: viewer { id } teams { nodes { id } } }');
+  expect((await twin.tape())[1]).toMatchObject({
+    surface: 'graphql',
+    operations: [{ name: 'viewer' }, { name: 'teams' }],
+  });
+});
+
+it('refuses loudly what it lacks', async () => {
+  await using twin = await startTwin('linear');
+  await expect(clientFor(twin).customers()).rejects.toThrow('does not implement the query customers');
+  await post(twin, '{ issues(filter: { customerCount: { gt: 1 } }) { nodes { id } } }');
+  await post(
+    twin,
+    'mutation { issueCreate(input: { teamId: "ENG", title: "A", templateId: "t" }) { success } }',
+  );
+  expect(await twin.tape()).toMatchObject(
+    Array(3).fill({ fidelity: 'unsupported', status: 501, state_mutation: false }),
+  );
+});
+
+it('limits depth and complexity, and takes other forms of request', async () => {
+  await using twin = await startTwin('linear');
+  const documented = await post(
+    twin,
+    '{ user(id: "me") { createdIssues { nodes { id title createdAt } } } }',
+  );
+  expect(documented.headers.get('x-complexity')).toBe('66');
+  await ask(twin, '{ teams { nodes { issues { nodes { title labels { nodes { name } } } } } } }');
+  for (const [query, message] of [
+    ['{ issues(first: 250) { nodes { children(first: 250) { nodes { id } } } } }', 'too complex'],
+    [`{ issue(id: "ENG-1") { ${'parent { '.repeat(30)} id ${'}'.repeat(30)} } }`, 'too deep'],
+    ['{ viewer { shoeSize } }', 'Cannot query field'],
+    ['{ viewer {', 'Syntax Error'],
+  ]) {
+    expect(await post(twin, query)).toMatchObject({
+      status: 400,
+      body: { errors: [{ message: expect.stringContaining(message) }] },
+    });
+  }
+  expect((await twin.request('GET', '/graphql?query={viewer{id}}')).body).toEqual({
+    data: { viewer: { id: 'user_admin' } },
+  });
+  await ask(
+    twin,
+    'mutation { issueUpdate(input: { id: "ENG-1", archivedAt: "2026" }) { success } webhookCreate(input: { url: "https://example.com", enabled: false }) { success } }',
+  );
+});
+
+it('serves every MCP tool', async () => {
+  await using twin = await startTwin('linear');
+  const call = await toolsOf(twin);
+  const steps: any[] = [
+    ['create_issue_label', { name: 'Ops', team: 'ENG' }, { teamId: 'team_eng' }],
+    [
+      'save_issue',
+      { title: 'New', team: 'Engineering', labels: ['ops'], cycle: '1', blockedBy: ['ENG-1'] },
+      { identifier: 'ENG-5', state: { name: 'Backlog' } },
+    ],
+    ['get_issue', { id: 'ENG-1' }, { relations: { blocks: [{ identifier: 'ENG-5' }] } }],
+    [
+      'list_issues',
+      { assignee: 'me', state: 'started', label: 'agent', team: 'ENG' },
+      { issues: [{ identifier: 'ENG-3' }] },
+    ],
+    ['save_comment', { id: 'comment_1', body: 'Edited' }, { body: 'Edited' }],
+    ['delete_comment', { id: 'comment_1' }, { success: true }],
+    ['list_comments', { issueId: 'ENG-2' }, { comments: [] }],
+    ['list_issue_statuses', { team: 'ENG' }, { statuses: Array(5).fill({}) }],
+    ['get_issue_status', { name: 'Done', team: 'ENG' }, { type: 'completed' }],
+    [
+      'list_issue_labels',
+      { team: 'ENG', limit: 1 },
+      { labels: [{ name: 'Ops' }], cursor: expect.any(String) },
+    ],
+    ['save_project', { name: 'Launch', team: 'ENG', state: 'paused' }, { state: 'paused' }],
+    ['get_project', { query: 'Launch' }, { teams: [{ key: 'ENG' }] }],
+    ['list_projects', { team: 'ENG', state: 'paused' }, { projects: [{ name: 'Launch' }] }],
+    ['save_document', { title: 'Plan', project: 'Launch' }, { project: { name: 'Launch' } }],
+    ['get_document', { id: 'Plan' }, { title: 'Plan' }],
+    ['list_documents', { query: 'plan' }, { documents: [{}] }],
+    ['list_cycles', { teamId: 'ENG', type: 'current' }, { cycles: [{ id: 'cycle_1' }] }],
+    ['get_team', { query: 'ENG' }, { id: 'team_eng' }],
+    ['list_teams', { query: 'eng' }, { teams: [{}] }],
+    ['get_user', { query: 'me' }, { id: 'user_admin' }],
+    ['list_users', { query: 'dev', team: 'ENG' }, { users: [{ id: 'user_dev' }] }],
+    ['search_documentation', { query: 'urgent' }, { results: [{ title: 'Priority' }] }],
+  ];
+  for (const [name, input, expected] of steps)
+    expect([name, await call(name, input)]).toMatchObject([name, expected]);
+  expect((await (await twin.mcp()).listTools()).tools).toHaveLength(steps.length);
+  await expect(call('get_issue', { id: 'ENG-99' })).rejects.toThrow('Entity not found');
+  await expect(call('list_issues', { release: 'one' })).rejects.toThrow('does not implement');
+});
+
+it('authorizes with PKCE, refreshes and revokes', async () => {
+  await using twin = await startTwin('linear');
+  const send = (path, fields) =>
+    fetch(twin.env.POME_LINEAR_OAUTH_URL + path, {
+      method: 'POST',
+      redirect: 'manual',
+      body: new URLSearchParams(fields),
+    });
+  const app = { client_id: 'lin_example_client_id', redirect_uri: 'http://localhost:3000/callback' };
+  const request = {
+    ...app,
+    state: '"><b>',
+    code_challenge_method: 'S256',
+    code_challenge: createHash('sha256').update('proof').digest('base64url'),
+  };
+  expect(
+    await (await fetch(`${twin.env.POME_LINEAR_OAUTH_URL}/authorize?${new URLSearchParams(request)}`)).text(),
+  ).toContain('&#34;&#62;&#60;b');
+  const code = new URL(
+    (await send('/authorize/callback', { ...request, user_ref: 'user_dev' })).headers.get('location'),
+  ).searchParams.get('code');
+  const grant = async (fields): Promise<any> => (await send('/token', { ...app, ...fields })).json();
+  const redeem = (code_verifier) => grant({ grant_type: 'authorization_code', code, code_verifier });
+  const viewer = ({ access_token: token }) => clientFor({ ...twin, token }).viewer;
+
+  expect(await redeem('wrong')).toMatchObject({ error: 'invalid_grant' });
+  const { refresh_token } = await redeem('proof');
+  expect(await redeem('proof')).toMatchObject({ error: 'invalid_grant' });
+  const tokens = await grant({ grant_type: 'refresh_token', refresh_token });
+  expect(await viewer(tokens)).toMatchObject({ id: 'user_dev' });
+  await send('/revoke', { token: tokens.access_token });
+  await expect(viewer(tokens)).rejects.toMatchObject({ type: 'AuthenticationError' });
+});
+
+it('names a dangling reference and an unknown key in a seed', async () => {
+  await expect(
+    startTwin('linear', { teams: [team], issues: [{ team: 'ENG', title: 'A', labels: ['Nope'] }] }),
+  ).rejects.toThrow('issues[0].labels[0]');
+  await using twin = await startTwin('linear', { teams: [{ ...team, mascot: 'owl' }] });
+  expect(twin.warnings.join()).toContain('teams[0].mascot');
+});
+
+it('reads any text as a time or refuses it', () => {
+  expect(readMoment('-P1M2DT3H', Date.parse('2026-03-10T12:00:00Z'))).toBe('2026-02-08T09:00:00.000Z');
+  const text = fc.oneof(fc.string(), fc.stringMatching(/^-?P?[0-9YMWDTHS:Z-]{0,24}$/));
+  fc.assert(
+    fc.property(text, (given) => /^(\d{4}-.*Z|undefined)$/.test(String(readMoment(given, 0)))),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+it('survives random call sequences', () => {
+  const id = fc.constantFrom('ENG-1', 'ENG-2', 'ENG-3', 'ENG-5', 'nope');
+  const input = fc.record(
+    {
+      parentId: id,
+      priority: fc.integer({ min: 0, max: 5 }),
+      stateId: fc.constantFrom('state_done', 'state_todo', null),
+      title: fc.string(),
+      labelIds: fc.subarray(['label_bug', 'label_agent']),
+    },
+    { requiredKeys: [] },
+  );
+  const fields = fc.constantFrom(
+    'issueCreate(input: { teamId: "ENG", title: "New", parentId: "$" })',
+    'issueDelete(id: "$", permanentlyDelete: true)',
+    'issueArchive(id: "$")',
+    'commentCreate(input: { issueId: "$", body: "Hello" })',
+    'issueRelationCreate(input: { issueId: "$", relatedIssueId: "ENG-2", type: duplicate })',
+    'issueLabelDelete(id: "label_bug")',
+  );
+  return checkRandomSequences('linear', {
+    runs: 6,
+    steps: fc.oneof(
+      fc.tuple(id, fields).map(
+        ([issue, field]) =>
+          (twin) =>
+            post(twin, `mutation { ${field.replace('$', issue)} { success } }`),
+      ),
+      fc
+        .record({ id, input })
+        .map(
+          (variables) => (twin) =>
+            post(
+              twin,
+              'mutation($id: String, $input: IssueUpdateInput!) { issueUpdate(id: $id, input: $input) { success } }',
+              variables,
+            ),
+        ),
+    ),
+    invariant: (twin) =>
+      ask(
+        twin,
+        '{ issues { nodes { labels { nodes { id } } relations { nodes { relatedIssue { id } } } } } comments { nodes { url } } }',
+      ),
+  });
+});
