@@ -13,7 +13,10 @@ const inRange = (date: Date): string | undefined =>
 /** An ISO 8601 time or its start, such as `2026`. One without an offset is UTC. */
 export function readInstant(text: string): string | undefined {
   const [match, , , time, , , offset] = INSTANT.exec(text) ?? [];
-  return match && inRange(new Date(time && !offset ? `${text}Z` : text));
+  // `Date` would roll 31 February over into March.
+  const day = text.slice(0, 10);
+  if (!match || !inRange(new Date(day))?.startsWith(day)) return undefined;
+  return inRange(new Date(time && !offset ? `${text}Z` : text));
 }
 
 /** An instant, or an ISO 8601 duration from now: `-P2W` is two weeks ago. */

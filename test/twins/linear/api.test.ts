@@ -113,6 +113,10 @@ it('limits depth and complexity, and takes other forms of request', async () => 
     [`{ issue(id: "ENG-1") { ${'parent { '.repeat(30)} id ${'}'.repeat(30)} } }`, 'too deep'],
     ['{ viewer { shoeSize } }', 'Cannot query field'],
     ['{ viewer {', 'Syntax Error'],
+    [
+      `{ issues(filter: ${'{ and: ['.repeat(200)} {} ${'] }'.repeat(200)}) { nodes { id } } }`,
+      'nested too deeply',
+    ],
   ]) {
     expect(await post(twin, query)).toMatchObject({
       status: 400,
@@ -214,6 +218,16 @@ it('names a dangling reference and an unknown key in a seed', async () => {
   ).rejects.toThrow('issues[0].labels[0]');
   await using twin = await startTwin('linear', { teams: [{ ...team, mascot: 'owl' }] });
   expect(twin.warnings.join()).toContain('teams[0].mascot');
+});
+
+it('refuses a date that is none', async () => {
+  await using twin = await startTwin('linear');
+  for (const query of [
+    '{ issues(filter: { createdAt: { eq: { a: 1 } } }) { nodes { id } } }',
+    'mutation { issueUpdate(id: "ENG-1", input: { dueDate: "2026-02-31" }) { success } }',
+  ]) {
+    expect((await post(twin, query)).body.errors).toMatchObject([{ extensions: { code: 'INVALID_INPUT' } }]);
+  }
 });
 
 it('reads any text as a time or refuses it', () => {

@@ -94,7 +94,11 @@ export const issueOperations: RootFields = {
     batch(editor, input.issues as Input[], (issue) => createIssue(editor, issue)),
   ),
   issueBatchUpdate: field(['ids', 'input'], (editor, { ids, input }) =>
-    batch(editor, (ids as unknown[]).map(String), (id) => updateIssue(editor, id, input)),
+    batch(
+      editor,
+      (ids as unknown[]).map((id) => (typeof id === 'string' ? id : '')),
+      (id) => updateIssue(editor, id, input),
+    ),
   ),
   issueDelete: mutation('Issue', ['id', 'permanentlyDelete'], (editor, { id, permanentlyDelete }) =>
     permanentlyDelete ? editor.remove('Issue', id).id : editor.archive('Issue', id, true),

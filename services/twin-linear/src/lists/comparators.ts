@@ -2,7 +2,6 @@ import { invalidArgument, readMoment, type Input } from '@twinmesh/linear';
 import { unsupported } from '@twinmesh/twin';
 
 type Test = (actual: unknown) => boolean;
-type Scalar = string | number;
 
 const lower = (text: unknown): string => String(text).toLowerCase();
 const plain = (text: unknown): string => lower(text).normalize('NFD').replace(/\p{M}/gu, '');
@@ -64,7 +63,7 @@ export function comparison(name: string, wanted: unknown): Test {
 function readOperand(field: string, operand: unknown, now: number): unknown {
   if (Array.isArray(operand)) return operand.map((item) => readOperand(field, item, now));
   if (!/(At|Date)$/.test(field)) return operand;
-  const moment = readMoment(String(operand as Scalar), now);
+  const moment = typeof operand !== 'object' && readMoment(String(operand), now);
   if (!moment)
     throw invalidArgument(`${field}: ${JSON.stringify(operand)} is neither an ISO 8601 date nor a duration`);
   return field.endsWith('Date') ? moment.slice(0, 10) : moment;
