@@ -9,6 +9,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const ENTRIES = {
   main: 'services/cli/src/main.ts',
+  index: 'services/cli/src/library/index.ts',
   'demo-agent': 'services/cli/src/demo/agent.ts',
 };
 
@@ -56,29 +57,44 @@ function publish(name, content) {
   renameSync(`${path}.${process.pid}`, path);
 }
 
+async function bundleOf(input, outputOptions) {
+  const bundle = await rolldown({
+    input,
+    platform: 'node',
+    tsconfig: 'tsconfig.base.json',
+    external: OPTIONAL_PEERS,
+    plugins: [englishZodOnly],
+    // Its default build is UMD, whose requires a bundler cannot follow.
+    resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
+    onLog(level, log, report) {
+      if (log.code === 'UNRESOLVED_IMPORT') report('error', log);
+      else if (!log.id?.includes('node_modules')) report(level, log);
+    },
+  });
+  const { output } = await bundle.generate({ minify: true, keepNames: true, ...outputOptions });
+  await bundle.close();
+  return output;
+}
+
 generateSources();
-const bundle = await rolldown({
-  input: ENTRIES,
-  platform: 'node',
-  tsconfig: 'tsconfig.base.json',
-  external: OPTIONAL_PEERS,
-  plugins: [englishZodOnly],
-  // Its default build is UMD, whose requires a bundler cannot follow.
-  resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-  onLog(level, log, report) {
-    if (log.code === 'UNRESOLVED_IMPORT') report('error', log);
-    else if (!log.id?.includes('node_modules')) report(level, log);
-  },
-});
-const { output } = await bundle.generate({
-  format: 'esm',
-  minify: true,
-  keepNames: true,
-  chunkFileNames: '[name]-[hash].js',
-});
-await bundle.close();
+const [modules, commonJs] = await Promise.all([
+  bundleOf(ENTRIES, { format: 'esm', chunkFileNames: '[name]-[hash].js' }),
+  // jest loads a package with `require` unless it is told otherwise, and refuses `import()`.
+  bundleOf(
+    { index: ENTRIES.index },
+    {
+      format: 'cjs',
+      dynamicImportInCjs: false,
+      entryFileNames: 'cjs/[name].cjs',
+      chunkFileNames: 'cjs/[name]-[hash].cjs',
+    },
+  ),
+]);
+const output = [...modules, ...commonJs];
 
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 const entriesLast = output.toSorted((a, b) => Number(a.isEntry ?? false) - Number(b.isEntry ?? false));
 for (const file of entriesLast) publish(file.fileName, file.code ?? file.source);
 publish('THIRD-PARTY-NOTICES.txt', licenceNotices(output));
+const declarations = `${readFileSync('services/cli/src/library/types.ts', 'utf8')}\nexport declare const startTwins: StartTwins;\n`;
+for (const name of ['index.d.ts', 'cjs/index.d.cts']) publish(name, declarations);

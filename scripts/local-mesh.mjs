@@ -23,20 +23,26 @@ const PREREQUISITES = {
 const secret = () => randomBytes(24).toString('hex');
 const taken = new Set();
 
-/** Below the range of outgoing connections, so that nothing takes a port while its process restarts. */
-async function freePort() {
+async function claim(port) {
+  if (taken.has(port)) return false;
+  taken.add(port);
+  const server = createServer();
+  try {
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+    await once(server.close(), 'close');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The first of that many free ports in a row, below those of outgoing connections, so that none is taken during a restart. */
+export async function freePort(count = 1) {
   for (;;) {
-    const port = randomInt(20_000, 32_000);
-    if (taken.has(port)) continue;
-    taken.add(port);
-    const server = createServer();
-    try {
-      await once(server.listen(port, '127.0.0.1'), 'listening');
-      await once(server.close(), 'close');
-      return port;
-    } catch {
-      // In use: try another.
-    }
+    const first = randomInt(20_000, 32_000);
+    let free = 0;
+    while (free < count && (await claim(first + free))) free++;
+    if (free === count) return first;
   }
 }
 

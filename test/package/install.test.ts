@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 
@@ -63,3 +63,23 @@ describe.each(Object.keys(sources))('installed from %s', (source) => {
     TEN_MINUTES,
   );
 });
+
+it.concurrent(
+  "gives a user's jest suite and typed module startTwins, from the tarball",
+  async () => {
+    const folder = mkdtempSync(join(root, 'user-'));
+    writeFileSync(join(folder, 'package.json'), '{"private": true}');
+    await sh(folder, 'npm', 'install', '--no-audit', '--no-fund', await sources['a tarball']);
+    cpSync('test/package/fixtures/suite.cjs', join(folder, 'twins.test.js'));
+    cpSync('test/package/fixtures/typed.mts', join(folder, 'typed.mts'));
+    const tool = (path, ...args) => sh(folder, process.execPath, resolve('node_modules', path), ...args);
+
+    expect(JSON.parse(await tool('jest/bin/jest.js', '--json'))).toMatchObject({
+      success: true,
+      numPassedTests: 1,
+    });
+    await tool('typescript/bin/tsc', '--strict', '--module', 'nodenext', '--target', 'es2022', 'typed.mts');
+    expect(await sh(folder, process.execPath, 'typed.mjs')).toBe("incomplete [ 'github' ]\n");
+  },
+  TEN_MINUTES,
+);

@@ -1,27 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import type { FidelityReport } from '@twinmesh/twin';
 
-export interface OperationFidelity {
-  /** The vendor's name for the operation. */
-  name: string;
-  implemented: boolean;
-  /** What its real answers were held against in this suite. */
-  evidence?: 'recording' | 'schema' | 'neither';
-  oracle?: string;
-  result?: 'matches' | 'differs';
-  differences?: string[];
-}
-
-export interface TwinFidelity {
-  /** Every operation of the vendor's API, implemented or not. */
-  operations: OperationFidelity[];
-  tools: string[];
-  recordings?: {
-    source: string;
-    exchanges: number;
-    matched: number;
-    mismatches: { exchange: string; reason: string }[];
-  }[];
-}
+export type { OperationFidelity } from '@twinmesh/twin';
+export type TwinFidelity = Omit<FidelityReport, 'format' | 'twin'>;
 
 /** Holds the committed report against what this run measured. `UPDATE_FIDELITY=1` rewrites it. */
 export function expectFidelityReport(twin, measured: TwinFidelity) {

@@ -1,5 +1,6 @@
 import type { Check, Vocabulary } from '@twinmesh/checks';
 import type { Schema, WorldBase } from '@twinmesh/world';
+import type { FidelityReport } from './fidelity.js';
 import type { Problem, Reply } from './reply.js';
 
 export type SeedDocument = Readonly<Record<string, unknown>>;
@@ -69,4 +70,5 @@ export interface WorldRegistry {
   readonly names: readonly string[];
   load(name: string): Promise<WorldDefinition>;
   vocabulary(name: string): Promise<Vocabulary>;
+  fidelity(): Promise<readonly FidelityReport[]>;
 }

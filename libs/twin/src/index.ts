@@ -13,3 +13,4 @@ export type { Sandbox } from './sandbox.js';
 export * from './seeding.js';
 export type { WebhookPolicy } from './webhooks.js';
 export { encodeReply } from './wire.js';
+export * from './fidelity.js';

@@ -52,6 +52,11 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./commands/compile-seeds.js'),
   },
   { name: 'mcp', summary: 'Serve the control MCP on stdio', load: () => import('./commands/mcp.js') },
+  {
+    name: 'fidelity',
+    summary: 'Show how far each twin was measured',
+    load: () => import('./commands/fidelity.js'),
+  },
   { name: 'tasks', summary: 'List or copy the bundled tasks', load: () => import('./commands/tasks.js') },
   {
     name: 'checks',

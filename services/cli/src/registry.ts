@@ -1,6 +1,7 @@
 import type { Vocabulary } from '@twinmesh/checks';
 import {
   operationNames,
+  type FidelityReport,
   type TwinDefinition,
   type WorldDefinition,
   type WorldRegistry,
@@ -14,6 +15,7 @@ type Entry = readonly [world: () => Promise<unknown>, service: () => Promise<unk
 const twins: Readonly<Record<string, Entry>> = {
   github: [async () => (await import('@twinmesh/github')).githubWorld, async () => (await import('@twinmesh/twin-github')).githubTwin],
   stripe: [async () => (await import('@twinmesh/stripe')).stripeWorld, async () => (await import('@twinmesh/twin-stripe')).stripeTwin],
+  gmail: [async () => (await import('@twinmesh/gmail')).gmailWorld, async () => (await import('@twinmesh/twin-gmail')).gmailTwin],
   slack: [async () => (await import('@twinmesh/slack')).slackWorld, async () => (await import('@twinmesh/twin-slack')).slackTwin],
   linear: [async () => (await import('@twinmesh/linear')).linearWorld, async () => (await import('@twinmesh/twin-linear')).linearTwin],
 };
@@ -35,6 +37,7 @@ export const loadTwin = once(([, service]) => service() as Promise<TwinDefinitio
 
 export const worlds: WorldRegistry = {
   names: Object.keys(twins),
+  fidelity: async () => JSON.parse((await import('./generated/fidelity.js')).json) as FidelityReport[],
   load: once(([world]) => world() as Promise<WorldDefinition>),
   vocabulary: once(async (_entry, name) => ({
     operations: operationNames(await loadTwin(name)),

@@ -4,7 +4,18 @@ import { collect, twinNames } from '../options.js';
 import { worlds } from '../registry.js';
 import { print, printJson } from '../terminal.js';
 
-async function listChecks(twin: string | undefined, flags: { json?: boolean }): Promise<void> {
+async function listTables(twins: readonly string[]): Promise<void> {
+  for (const twin of twins) {
+    for (const [table, fields] of Object.entries((await worlds.vocabulary(twin)).fields))
+      print(['dim', `${twin} `], ['bold', table], `: ${fields.join(', ')}`);
+  }
+}
+
+async function listChecks(
+  twin: string | undefined,
+  flags: { json?: boolean; tables?: boolean },
+): Promise<void> {
+  if (flags.tables) return listTables(twinNames(twin ? [twin] : worlds.names, worlds.names));
   const catalogues = await Promise.all(
     twinNames(twin ? [twin] : worlds.names, worlds.names).map(async (name) =>
       catalogueOf(await worlds.load(name)),
@@ -22,6 +33,7 @@ export function define(command: Command): void {
   command
     .argument('[twin]', "only this twin's checks")
     .option('--json', 'print them as JSON')
+    .option('--tables', 'list the tables and fields that row checks can name')
     .action(listChecks);
   const authoring = (): Promise<typeof import('../verification/authoring.js')> =>
     import('../verification/authoring.js');

@@ -16,6 +16,7 @@ import type { Task } from '@twinmesh/task';
 import { secretsIn } from '../agent/environment.js';
 import { runAgent, type AgentResult } from '../agent/process.js';
 import { Scratch } from '../agent/scratch.js';
+import { discardSandbox } from './discard.js';
 import type { Venue } from './venue.js';
 
 export interface Agent {
@@ -58,17 +59,6 @@ function pointLatestAt(artifactsDir: string, run: { run_id: string; task: string
   const draft = join(artifactsDir, `.latest-${run.run_id}`);
   writeFileSync(draft, `${JSON.stringify(run, null, 2)}\n`);
   renameSync(draft, join(artifactsDir, 'latest.json'));
-}
-
-export async function discardSandbox(control: ControlApi, id: string): Promise<void> {
-  try {
-    await control.deleteSandbox(id);
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    if (error.code === 'ungraded_session')
-      await control.deleteSandbox(id, String(error.details?.discard_token));
-    else if (error.code !== 'not_found') throw error;
-  }
 }
 
 /** Runs the agent and stores what it left. Failing to store it is a disturbance, not a lost run. */

@@ -142,6 +142,12 @@ export const sandboxRoutes = [
   }),
   route({
     method: 'GET',
+    path: '/fidelity',
+    summary: 'What the conformance suite measured of each twin',
+    handle: async ({ control }) => ({ twins: await control.options.registry.fidelity() }),
+  }),
+  route({
+    method: 'GET',
     path: '/pools',
     summary: 'The replicas of each twin and their load, over all teams',
     handle: async ({ control }) => ({ pools: await control.options.fleet.pools() }),

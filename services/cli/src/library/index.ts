@@ -1,0 +1,99 @@
+import { bindCriteria } from '@twinmesh/checks';
+import { parseLine, splitLines } from '@twinmesh/events';
+import type { ControlApi, CreateSandbox, SandboxLaunch } from '@twinmesh/platform';
+import { loadVocabularies, loadWorlds, markTape, scoreRun } from '@twinmesh/runs';
+import { AuthoringError, parseTask, readTaskSource, type TaskSource } from '@twinmesh/task';
+import { Seed } from '@twinmesh/world';
+import { worlds } from '../registry.js';
+import { discardSandbox } from '../run/discard.js';
+import { leasePlatform } from './shared-platform.js';
+import type { Grade, StartTwins, TaskInput, Twins, TwinsOptions } from './types.js';
+
+/** The longest that a sandbox may live, since a test suite ends its own. */
+const TTL_SECONDS = 7 * 86_400;
+
+const sourceOf = (task: TaskInput): TaskSource =>
+  task.includes('\n') ? { markdown: task } : readTaskSource(task);
+
+function requestOf({ twins, seed, task }: TwinsOptions): CreateSandbox {
+  if (task === undefined) return { twins, seed };
+  const { markdown, file, sidecar } = sourceOf(task);
+  return { task_source: markdown, task_file: file, task_sidecar: sidecar, seed };
+}
+
+async function seedsOf(control: ControlApi, id: string): Promise<Record<string, Seed>> {
+  const { sandbox_id: untouched } = await control.fork(id, 0);
+  const { twins } = await control.snapshot(untouched).finally(() => discardSandbox(control, untouched));
+  return Object.fromEntries(Object.entries(twins).map(([twin, snapshot]) => [twin, new Seed(snapshot)]));
+}
+
+async function grade(control: ControlApi, id: string, input: TaskInput | undefined): Promise<Grade> {
+  if (input === undefined) throw new AuthoringError('grade() needs a task, since startTwins was given none');
+  const task = parseTask(sourceOf(input), { twins: worlds.names });
+  const seeds = await seedsOf(control, id);
+  const twins = Object.keys(seeds);
+  const absent = task.config.twins.find((twin) => !twins.includes(twin));
+  if (absent)
+    throw new AuthoringError(`The task needs the ${absent} twin, which this sandbox does not have`, {
+      file: task.source.file,
+    });
+  const exam = { task, seeds, worlds: await loadWorlds(worlds, twins) };
+  const unmatched = bindCriteria(task, exam.worlds, await loadVocabularies(worlds, twins)).find(
+    (criterion) => criterion.unmatched,
+  )?.unmatched;
+  if (unmatched) throw unmatched;
+  const run = {
+    task: task.slug,
+    task_hash: task.hash,
+    run_id: id,
+    pass_threshold: task.config.passThreshold,
+  };
+  return scoreRun(run, await markTape(exam, splitLines(await control.tape(id))));
+}
+
+async function open(
+  create: (control: ControlApi) => Promise<SandboxLaunch>,
+  task: TaskInput | undefined,
+): Promise<Twins> {
+  const { control, release } = await leasePlatform();
+  let launch: SandboxLaunch;
+  try {
+    launch = await create(control);
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  for (const warning of launch.warnings) process.emitWarning(warning, 'TwinmeshWarning');
+  const { sandbox_id: id, agent_token: token, examinee_launch } = launch;
+  let closed: Promise<void> | undefined;
+  return {
+    id,
+    token,
+    urls: examinee_launch.rest_urls,
+    mcpUrls: Object.fromEntries(examinee_launch.mcp_servers.map(({ name, url }) => [name, url])),
+    env: examinee_launch.env,
+    state: <State>() => control.state(id) as Promise<State>,
+    async tape() {
+      const events = [];
+      for await (const line of splitLines(await control.tape(id))) events.push(parseLine(line));
+      return events;
+    },
+    reset: async () => void (await control.reset(id)),
+    async advanceClock(seconds) {
+      if (!Number.isSafeInteger(seconds) || seconds < 0)
+        throw new RangeError('The clock moves forward by whole seconds');
+      await control.advanceClock(id, seconds);
+    },
+    fork: (at) => open(() => control.fork(id, at), task),
+    grade: (other) => grade(control, id, other ?? task),
+    close: () => (closed ??= discardSandbox(control, id).finally(release)),
+  };
+}
+
+export const startTwins: StartTwins = (given) => {
+  const options: TwinsOptions = Array.isArray(given) ? { twins: given } : (given as TwinsOptions);
+  return open(
+    (control) => control.createSandbox({ ...requestOf(options), ttl_seconds: TTL_SECONDS }),
+    options.task,
+  );
+};

@@ -1,0 +1,43 @@
+// npm run bench [-- part...]. Prints Markdown, and exits 1 if a target is missed.
+import { cpus } from 'node:os';
+import { meshPerCall, perCall } from './per-call.mjs';
+import { longTape, manySandboxes, seedSize } from './scale.mjs';
+import { oneMoreSandbox, starting } from './starting.mjs';
+
+const PARTS = {
+  calls: perCall,
+  start: starting,
+  sandbox: oneMoreSandbox,
+  seed: seedSize,
+  many: manySandboxes,
+  tape: longTape,
+  mesh: meshPerCall,
+};
+
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+if (process.platform !== 'linux' || wanted.some((name) => !PARTS[name])) {
+  console.error(`The benchmark needs Linux's /proc. Its parts are ${Object.keys(PARTS).join(', ')}.`);
+  process.exit(2);
+}
+
+const targets = [];
+const report = {
+  note: (text) => console.log(`${text}\n`),
+  table(title, heads, rows) {
+    const lines = [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+    console.log(`### ${title}\n\n${lines.join('\n')}\n`);
+  },
+  target(name, measured, limit, unit = 'x') {
+    targets.push([
+      name,
+      measured.toFixed(measured < 20 ? 2 : 0) + unit,
+      limit + unit,
+      measured <= limit ? 'met' : 'missed',
+    ]);
+  },
+};
+
+report.note(`Node ${process.versions.node} on ${cpus().length} cores of ${cpus()[0].model}.`);
+for (const name of wanted) await PARTS[name](report);
+report.table('Targets', ['Work', 'Measured', 'At most', ''], targets);
+process.exit(targets.some((target) => target[3] === 'missed') ? 1 : 0);

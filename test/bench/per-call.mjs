@@ -1,0 +1,152 @@
+import { startMesh } from '../../scripts/local-mesh.mjs';
+import { CALLS, GREETINGS, populate } from './calls.mjs';
+import { drive, geometricMean, interleave, memoryOf, send, sum } from './measure.mjs';
+import { controlOf, firstAnswer, prepareEmulate, SEEDS, startBare, startTwinmesh } from './servers.mjs';
+
+const USED = ['github', 'stripe', 'slack', 'linear'];
+const ROUNDS = 5;
+const COUNT = 2000;
+const MESH_SANDBOXES = 64;
+
+async function populatedEmulate() {
+  const emulate = (await prepareEmulate(USED))();
+  for (const twin of USED) await firstAnswer(GREETINGS[twin](emulate));
+  await populate(emulate);
+  return emulate;
+}
+
+const driveCall = (pids, targets, call, atOnce) =>
+  drive(pids, COUNT, (n) => send({ ...call(targets[n % targets.length], n), keep: false }), atOnce);
+
+export async function perCall(report) {
+  const [twinmesh, emulate, bare] = [await startTwinmesh(), await populatedEmulate(), await startBare()];
+  const sandbox = await twinmesh.sandbox({ twins: USED, seed: SEEDS });
+  await populate(sandbox);
+  const [rows, ratios] = [[], []];
+  for (const [name, call] of Object.entries(CALLS)) {
+    const [ours, theirs] = [await send(call(sandbox, 0)), await send(call(emulate, 0))];
+    await send({ url: `${bare.url}/answer`, method: 'PUT', body: ours.json() });
+    const contestants = {
+      twinmesh: () => driveCall([twinmesh.pid], [sandbox], call),
+      emulate: () => driveCall([emulate.pid], [emulate], call),
+      bare: () => driveCall([bare.pid], [{ at: () => ({ url: `${bare.url}/call` }) }], call),
+    };
+    await interleave(1, contestants);
+    const result = Object.values(await interleave(ROUNDS, contestants));
+    const cells = (field, digits) => result.map((figures) => figures[field].toFixed(digits)).join(' / ');
+    ratios.push(result[0].cpu / result[1].cpu);
+    rows.push([
+      name,
+      cells('cpu', 0),
+      ratios.at(-1).toFixed(2),
+      cells('wall', 0),
+      cells('p99', 1),
+      `${ours.bytes} / ${theirs.bytes}`,
+    ]);
+  }
+  report.table(
+    'Per call: twinmesh / emulate / bare Fastify',
+    ['Call', 'CPU, µs', 'Ratio', 'Wall, µs', 'p99, ms', 'Reply, bytes'],
+    rows,
+  );
+  report.note(
+    `Memory afterwards: ${[twinmesh, emulate, bare].map(({ pid }) => memoryOf(pid).toFixed(0)).join(' / ')} MB.`,
+  );
+  report.target("CPU per call against emulate's, geometric mean", geometricMean(ratios), 0.6);
+  report.target("CPU per call against emulate's, worst call", Math.max(...ratios), 1);
+  await Promise.all([twinmesh, emulate, bare].map(({ stop }) => stop()));
+}
+
+async function onMesh(replicas, twins, work) {
+  const mesh = await startMesh({
+    twins,
+    counts: Object.fromEntries(twins.map((twin) => [`twin-${twin}`, replicas])),
+  });
+  try {
+    const { sandbox } = controlOf(mesh.url, mesh.apiKey);
+    const seed = Object.fromEntries(twins.map((twin) => [twin, SEEDS[twin] ?? {}]));
+    const sandboxes = [];
+    while (sandboxes.length < MESH_SANDBOXES) sandboxes.push(await sandbox({ twins, seed }));
+    return await work(mesh, sandboxes);
+  } finally {
+    await mesh.stop();
+  }
+}
+
+/** Counts the tape service's work too: the time stops only when MongoDB has everything. */
+function driveMesh(mesh, sandboxes, call) {
+  const stored = async () =>
+    Number(
+      /^twinmesh_tape_events_total (\S+)/m.exec(
+        await (await fetch(`${mesh.named('tape')[0].probes}/metrics`)).text(),
+      )[1],
+    );
+  const settled = async () => {
+    for (let last = -1, now = await stored(); now !== last; [last, now] = [now, await stored()])
+      await new Promise((done) => setTimeout(done, 250));
+  };
+  return async () => {
+    await settled();
+    const { each } = await drive(
+      mesh.processes.map(({ pid }) => pid),
+      1,
+      () => driveCall([], sandboxes, call, MESH_SANDBOXES).then(settled),
+      1,
+    );
+    const byProcess = Object.fromEntries(
+      mesh.processes.map(({ name, replica }, at) => [`${name}#${replica}`, each[at] / COUNT]),
+    );
+    return { cpu: sum(each) / COUNT, ...byProcess };
+  };
+}
+
+const shareOf = (figures, prefix) =>
+  Object.entries(figures)
+    .filter(([name]) => name.startsWith(prefix))
+    .map(([, cpu]) => cpu);
+
+export async function meshPerCall(report) {
+  const emulate = await populatedEmulate();
+  const parts = ['gateway', 'twin', 'tape', 'nats', 'mongod'];
+  await onMesh(1, USED, async (mesh, sandboxes) => {
+    await Promise.all(sandboxes.map(populate));
+    const [rows, ratios] = [[], []];
+    for (const [name, call] of Object.entries(CALLS)) {
+      const contestants = {
+        mesh: driveMesh(mesh, sandboxes, call),
+        emulate: () => driveCall([emulate.pid], [emulate], call, MESH_SANDBOXES),
+      };
+      await interleave(1, contestants);
+      const result = await interleave(3, contestants);
+      ratios.push(result.mesh.cpu / result.emulate.cpu);
+      const cells = [
+        result.mesh.cpu,
+        ...parts.map((part) => sum(shareOf(result.mesh, part))),
+        result.emulate.cpu,
+      ].map((cpu) => cpu.toFixed(0));
+      rows.push([name, ...cells, ratios.at(-1).toFixed(2)]);
+    }
+    report.table(
+      `The mesh: CPU per taped call in µs, over ${MESH_SANDBOXES} busy sandboxes`,
+      ['Call', 'All processes', ...parts, 'emulate', 'Ratio'],
+      rows,
+    );
+    report.target("Mesh CPU per call against emulate's, geometric mean", geometricMean(ratios), 3);
+  });
+  await emulate.stop();
+
+  const rows = [];
+  for (const replicas of [1, 2, 4]) {
+    await onMesh(replicas, ['stripe'], async (mesh, sandboxes) => {
+      const contestants = { mesh: driveMesh(mesh, sandboxes, CALLS['Stripe create PaymentIntent']) };
+      await interleave(2 * replicas, contestants);
+      const shares = shareOf((await interleave(3, contestants)).mesh, 'twin');
+      rows.push([replicas, shares.map((cpu) => cpu.toFixed(0)).join(', '), sum(shares).toFixed(0)]);
+    });
+  }
+  report.table(
+    'How twin CPU divides (Stripe create PaymentIntent), in µs per call',
+    ['Replicas', 'Each replica', 'Together'],
+    rows,
+  );
+}

@@ -1,0 +1,114 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { GREETINGS } from './calls.mjs';
+import { cpuOf, interleave, memoryOf, scratch, send, startNode } from './measure.mjs';
+import { BIN, firstAnswer, prepareEmulate, SEEDS, startTwinmesh, TWINS } from './servers.mjs';
+
+const ROUNDS = 7;
+const EAGER = TWINS.filter((twin) => twin !== 'linear');
+
+const TASK = `# Close\n\n## Prompt\n\nClose issue 1.\n\n## Success Criteria\n\n- [code] Issue #1 in \`acme/api\` is in state closed\n`;
+// It reports how long its own call took, so that the time can be taken off.
+const AGENT = `start=$(date +%s%N)
+curl -sf -o /dev/null -X PATCH -H "Authorization: Bearer $POME_AUTH_TOKEN" -d '{"state":"closed"}' -w '%{time_total}' "$POME_GITHUB_REST_URL/repos/acme/api/issues/1" > "$1.call"
+echo $(( $(date +%s%N) - start )) > "$1"`;
+
+async function timeStart(start, twins) {
+  const started = performance.now();
+  const { server, target } = await start();
+  for (const twin of twins.filter((name) => EAGER.includes(name))) await firstAnswer(GREETINGS[twin](target));
+  if (twins.includes('linear')) await target.reachLinear();
+  const figures = {
+    wall: performance.now() - started,
+    cpu: cpuOf(server.pid) / 1000,
+    memory: memoryOf(server.pid),
+    linear: 0,
+  };
+  if (twins.includes('linear')) {
+    await firstAnswer(GREETINGS.linear(target));
+    figures.linear = performance.now() - started - figures.wall;
+  }
+  await server.stop();
+  return figures;
+}
+
+async function emulateStart(twins) {
+  const start = await prepareEmulate(twins);
+  return () =>
+    timeStart(() => {
+      const server = start();
+      // Any answer shows that it is up, and a 404 is the cheapest.
+      const reachLinear = () => firstAnswer(server.at('linear', '/nothing')).catch(() => undefined);
+      return { server, target: { ...server, reachLinear } };
+    }, twins);
+}
+
+export async function starting(report) {
+  const twinmesh = async () => {
+    const server = await startTwinmesh();
+    const sandbox = await server.sandbox({ twins: TWINS, seed: SEEDS });
+    return {
+      server,
+      target: {
+        ...sandbox,
+        reachLinear: () => send(sandbox.at('linear', '/nothing')).catch(() => undefined),
+      },
+    };
+  };
+  const five = await interleave(ROUNDS, {
+    twinmesh: () => timeStart(twinmesh, TWINS),
+    emulate: await emulateStart(TWINS),
+  });
+  const rows = Object.entries(five).map(([name, { wall, cpu, memory, linear }]) => [
+    name,
+    ...[wall, cpu, memory, linear].map((figure) => figure.toFixed(0)),
+  ]);
+  report.table(
+    'From starting the server to an answer from all five twins',
+    ['', 'Wall, ms', 'CPU, ms', 'Memory, MB', "Then Linear's first query, ms"],
+    rows,
+  );
+  report.target("Start of five twins against emulate's", five.twinmesh.wall / five.emulate.wall, 1.5);
+
+  const project = join(scratch, 'project');
+  mkdirSync(project);
+  writeFileSync(join(project, 'close.md'), TASK);
+  writeFileSync(join(project, 'agent.sh'), AGENT);
+  const wholeRun = async () => {
+    const timing = join(scratch, 'agent-time');
+    const started = performance.now();
+    const run = startNode([BIN, 'run', 'close.md', '--agent', `sh agent.sh ${timing}`], {
+      cwd: project,
+      stdio: 'ignore',
+    });
+    if ((await run.exited)[0] !== 0) throw new Error('The benchmark task did not pass');
+    // The twin's answer is twinmesh's time, not the agent's.
+    const agent = readFileSync(timing, 'utf8') / 1e6 - readFileSync(`${timing}.call`, 'utf8') * 1000;
+    return { wall: performance.now() - started - agent };
+  };
+  const one = await interleave(ROUNDS, { run: wholeRun, emulate: await emulateStart(['github']) });
+  report.note(
+    `A whole graded run, less the agent's own time: ${one.run.wall.toFixed(0)} ms. emulate's start of one service: ${one.emulate.wall.toFixed(0)} ms.`,
+  );
+  report.target("A whole run against emulate's start of one service", one.run.wall / one.emulate.wall, 2);
+}
+
+export async function oneMoreSandbox(report) {
+  const inProcess = (which) => async () =>
+    JSON.parse(await text(startNode(['--expose-gc', resolve('test/bench/one-more.mjs'), which]).stdout));
+  const { twinmesh, emulate } = await interleave(3, {
+    twinmesh: inProcess('twinmesh'),
+    emulate: inProcess('emulate'),
+  });
+  const rows = Object.entries({ startTwins: twinmesh, createEmulator: emulate }).map(
+    ([name, { cpu, kilobytes }]) => [`\`${name}\``, cpu.toFixed(0), kilobytes.toFixed(1)],
+  );
+  report.table(
+    'One more GitHub sandbox from a known seed, in-process',
+    ['', 'CPU, µs', 'Idle heap, KB'],
+    rows,
+  );
+  report.target("One more sandbox against emulate's CPU", twinmesh.cpu / emulate.cpu, 0.1);
+  report.target('One more sandbox, idle', twinmesh.kilobytes, 20, ' KB');
+}
