@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { TapeEvent } from './events.js';
+import type { CallEvent, TapeEvent } from './events.js';
 
 export const sha256 = (content: string | Uint8Array): string => hash('sha256', content, 'hex');
 
@@ -20,24 +20,44 @@ export interface Seal {
 const HASH_SUFFIX_LENGTH = ',"hash":""}\n'.length + 64;
 const TAPE_LINE_START = Buffer.from('{"kind":"Twin');
 
-const link = (previousHash: string, content: Uint8Array): string => sha256(previousHash + sha256(content));
+const BODY_KEY = ',"response_body":';
+
+/** JSON in bytes, with its SHA-256. A reply that is sent again and again is hashed once. */
+export interface HashedJson {
+  readonly bytes: Buffer;
+  readonly sha256: string;
+}
 
 /**
- * Closes an event into a tape line. The parts are its JSON without the last brace. The hash covers
- * those bytes, so no one ever has to serialise an event the same way twice.
+ * Closes an event into a tape line. `opening` is its JSON without the last brace. The hash covers those
+ * bytes, and through them the reply's, so no one ever has to serialise an event the same way twice.
  */
 export function chainLine(
   previousHash: string,
-  parts: readonly (string | Buffer)[],
+  opening: string,
+  body?: HashedJson,
 ): { line: Buffer; hash: string } {
-  let length = 0;
-  for (const part of parts) length += typeof part === 'string' ? Buffer.byteLength(part) : part.length;
-  const line = Buffer.allocUnsafe(length + HASH_SUFFIX_LENGTH);
-  let at = 0;
-  for (const part of parts) at += typeof part === 'string' ? line.write(part, at) : part.copy(line, at);
-  const eventHash = link(previousHash, line.subarray(0, length));
-  line.write(`,"hash":"${eventHash}"}\n`, length, 'latin1');
-  return { line, hash: eventHash };
+  const head = body
+    ? `${opening},"response_bytes":${body.bytes.length},"response_sha256":"${body.sha256}"${BODY_KEY}`
+    : opening;
+  const headLength = Buffer.byteLength(head);
+  const length = headLength + (body?.bytes.length ?? 0);
+  // The previous hash stands before the line, so that one call hashes both.
+  const buffer = Buffer.allocUnsafe(previousHash.length + length + HASH_SUFFIX_LENGTH);
+  const start = buffer.write(previousHash, 'latin1');
+  const eventHash = sha256(buffer.subarray(0, start + buffer.write(head, start)));
+  body?.bytes.copy(buffer, start + headLength);
+  buffer.write(`,"hash":"${eventHash}"}\n`, start + length, 'latin1');
+  return { line: buffer.subarray(start), hash: eventHash };
+}
+
+function isIntact(previousHash: string, line: Buffer, event: TapeEvent): boolean {
+  const end = line.length - HASH_SUFFIX_LENGTH;
+  const headEnd = end - ('response_bytes' in event ? event.response_bytes : 0);
+  if (headEnd < end && sha256(line.subarray(headEnd, end)) !== (event as CallEvent).response_sha256)
+    return false;
+  const expected = sha256(Buffer.concat([Buffer.from(previousHash), line.subarray(0, headEnd)]));
+  return headEnd <= end && line.toString('latin1', end) === `,"hash":"${expected}"}\n`;
 }
 
 /** `events.jsonl` also holds lines for display only, such as model calls. */
@@ -74,11 +94,7 @@ export class ChainVerifier {
         `${event.twin} event ${event.seq} comes where event ${head.seq + 1} belongs: one was dropped or reordered`,
       );
     }
-    const expected = link(head.hash, line.subarray(0, line.length - HASH_SUFFIX_LENGTH));
-    if (
-      expected !== event.hash ||
-      line.toString('latin1', line.length - HASH_SUFFIX_LENGTH) !== `,"hash":"${expected}"}\n`
-    ) {
+    if (!isIntact(head.hash, line, event)) {
       throw new TapeDamaged(`${event.twin} event ${event.seq} does not match its hash: it was edited`);
     }
     this.heads.set(event.twin, { seq: event.seq, hash: event.hash });

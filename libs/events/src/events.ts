@@ -61,6 +61,9 @@ export interface CallEvent extends ChainedEvent {
   readonly status: number;
   readonly response_headers?: Readonly<Record<string, string>>;
   readonly response_body: unknown;
+  /** Of `response_body` as it stands in the line. The hash chain covers the reply through these. */
+  readonly response_bytes: number;
+  readonly response_sha256: string;
   /** Absent for JSON. */
   readonly response_encoding?: 'text' | 'base64';
   readonly latency_ms: number;

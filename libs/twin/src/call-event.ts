@@ -8,7 +8,10 @@ import type { Envelope } from './ports.js';
 import type { Reply } from './reply.js';
 import { encodeReply, tapedBody, type EncodedReply } from './wire.js';
 
-export type CallFields = Omit<CallEvent, keyof ChainedEvent | 'kind' | 'response_body'>;
+export type CallFields = Omit<
+  CallEvent,
+  keyof ChainedEvent | 'kind' | 'response_body' | 'response_bytes' | 'response_sha256'
+>;
 
 const SHOWN_TEXT_BYTES = 64 * 1024;
 const CREDENTIAL_FIELD = /(^|&)(client_secret|password|(?:access_|refresh_)?token)=[^&]*/g;
@@ -47,7 +50,7 @@ function describeFault({ fault, withheld }: Effects): FaultRecord | undefined {
   if (!fault) return undefined;
   if (fault.mode === 'delay') return { mode: fault.mode, delay_ms: fault.delay_ms };
   if (!withheld) return { mode: fault.mode };
-  const body: unknown = JSON.parse(tapedBody(encodeReply(withheld)).toString());
+  const body: unknown = JSON.parse(tapedBody(encodeReply(withheld)).text);
   return { mode: fault.mode, withheld: { status: withheld.status, body } };
 }
 

@@ -131,7 +131,7 @@ export class SandboxCall implements Call<WorldBase> {
       if (letsOperationRun(this.fault)) this.effects.withheld = reply;
       reply = this.faultReply(this.fault);
     }
-    const finished = new Reply(reply.status, reply.body, { ...this.replyHeaders, ...reply.headers });
+    const finished = new Reply(reply.status, reply.body, Object.assign({}, this.replyHeaders, reply.headers));
     finished.error = reply.error;
     finished.replayed = reply.replayed;
     const { twin } = this.setting.catalogue;

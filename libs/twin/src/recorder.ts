@@ -1,4 +1,4 @@
-import { chainLine, TAPE_FORMAT, type TapeEvent } from '@twinmesh/events';
+import { chainLine, TAPE_FORMAT, type HashedJson, type TapeEvent } from '@twinmesh/events';
 import type { Delta } from '@twinmesh/world';
 import type { Bus } from './ports.js';
 import { Problem } from './reply.js';
@@ -13,11 +13,13 @@ export interface Draft {
   /** The fields of its kind. */
   readonly fields?: object;
   /** JSON, spliced in as it is. */
-  readonly responseBody?: Buffer | string;
+  readonly responseBody?: HashedJson;
 }
 
 /** Puts events on a twin's hash chain and hands them to the bus. */
 export class Recorder {
+  private lastTime = { ms: NaN, iso: '' };
+
   constructor(
     private readonly twin: string,
     private readonly bus: Bus,
@@ -28,21 +30,12 @@ export class Recorder {
     const { sandboxId, generation } = sandbox.spec;
     const seq = sandbox.head.seq + 1;
     try {
-      const opening = JSON.stringify({
-        kind,
-        format: TAPE_FORMAT,
-        twin: this.twin,
-        seq,
-        event_id: eventId,
-        parent_event_id: parentId ?? null,
-        ts: new Date(wallTime).toISOString(),
-        run_id: sandboxId,
-      });
-      const deltasJson = JSON.stringify(deltas);
-      const parts: (string | Buffer)[] = [opening.slice(0, -1), ',"deltas":', deltasJson];
-      if (fields) parts.push(',', JSON.stringify(fields).slice(1, -1));
-      if (responseBody !== undefined) parts.push(',"response_body":', responseBody);
-      const { line, hash } = chainLine(sandbox.head.hash, parts);
+      const deltasJson = deltas.length === 0 ? '[]' : JSON.stringify(deltas);
+      const opening =
+        `{"kind":"${kind}","format":${TAPE_FORMAT},"twin":"${this.twin}","seq":${seq},"event_id":${JSON.stringify(eventId)},` +
+        `"parent_event_id":${JSON.stringify(parentId ?? null)},"ts":"${this.isoTime(wallTime)}","run_id":"${sandboxId}",` +
+        `"deltas":${deltasJson}${fields ? `,${JSON.stringify(fields).slice(1, -1)}` : ''}`;
+      const { line, hash } = chainLine(sandbox.head.hash, opening, responseBody);
 
       sandbox.published = this.bus.publish({
         sandboxId,
@@ -62,5 +55,10 @@ export class Recorder {
         `The call could not be taped, so it was undone: ${(error as Error).message}`,
       );
     }
+  }
+
+  private isoTime(ms: number): string {
+    if (ms !== this.lastTime.ms) this.lastTime = { ms, iso: new Date(ms).toISOString() };
+    return this.lastTime.iso;
   }
 }

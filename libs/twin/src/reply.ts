@@ -1,3 +1,4 @@
+import { sha256 } from '@twinmesh/events';
 import type { z } from 'zod';
 
 export type Headers = Record<string, string>;
@@ -5,11 +6,28 @@ export type Headers = Record<string, string>;
 /** JSON that is already serialised, so that a presenter can cache it. */
 export class Json {
   private encoded?: Buffer;
+  private digest?: string;
+  /** The list that this item last began. */
+  private list?: { readonly items: readonly Json[]; readonly json: Json };
 
   constructor(readonly text: string) {}
 
+  /** The same items give the same object, whose bytes and hash are then known. */
+  static arrayOf(items: readonly Json[]): Json {
+    const known = items[0]?.list;
+    if (known?.items.length === items.length && known.items.every((item, at) => item === items[at]))
+      return known.json;
+    const json = new Json(`[${items.map(({ text }) => text).join()}]`);
+    if (items[0]) items[0].list = { items, json };
+    return json;
+  }
+
   get bytes(): Buffer {
     return (this.encoded ??= Buffer.from(this.text));
+  }
+
+  get sha256(): string {
+    return (this.digest ??= sha256(this.bytes));
   }
 }
 

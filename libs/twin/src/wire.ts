@@ -7,9 +7,11 @@ import { Json, type Reply } from './reply.js';
 export interface EncodedReply extends WireReply {
   readonly encoding: 'json' | 'text' | 'base64';
   readonly error: string | null;
+  readonly json?: Json;
 }
 
 const NO_BYTES = Buffer.alloc(0);
+const NO_JSON = new Json('null');
 
 const CONTENT_TYPES = {
   json: 'application/json; charset=utf-8',
@@ -20,31 +22,29 @@ const CONTENT_TYPES = {
 export function encodeReply({ status, headers, body, error }: Reply): EncodedReply {
   const reason = error ?? (status >= 400 ? `HTTP ${status}` : null);
   if (body === undefined) return { status, headers, body: NO_BYTES, encoding: 'json', error: reason };
-  const [bytes, encoding] = encodeBody(body);
+  const isRaw = typeof body === 'string' || ArrayBuffer.isView(body);
+  const json = isRaw ? undefined : body instanceof Json ? body : new Json(JSON.stringify(body));
+  const bytes = json?.bytes ?? bytesOf(body as string | ArrayBufferView);
+  const encoding = json ? 'json' : isUtf8(bytes) ? 'text' : 'base64';
   return {
     status,
-    headers: { 'content-type': CONTENT_TYPES[encoding], ...headers },
+    headers: Object.assign({ 'content-type': CONTENT_TYPES[encoding] }, headers),
     body: bytes,
     encoding,
     error: reason,
+    json,
   };
 }
 
-function encodeBody(body: unknown): [Buffer, EncodedReply['encoding']] {
-  if (body instanceof Json) return [body.bytes, 'json'];
-  if (typeof body === 'string') return [Buffer.from(body), 'text'];
-  if (ArrayBuffer.isView(body)) {
-    const bytes = Buffer.from(body.buffer, body.byteOffset, body.byteLength);
-    return [bytes, isUtf8(bytes) ? 'text' : 'base64'];
-  }
-  return [Buffer.from(JSON.stringify(body)), 'json'];
-}
+const bytesOf = (body: string | ArrayBufferView): Buffer =>
+  typeof body === 'string' ? Buffer.from(body) : Buffer.from(body.buffer, body.byteOffset, body.byteLength);
 
 /** The JSON that stands for a body on the tape. */
-export function tapedBody({ body, encoding }: EncodedReply): Buffer | string {
-  if (encoding !== 'json') return JSON.stringify(body.toString(encoding === 'text' ? 'utf8' : 'base64'));
-  if (body.length === 0) return 'null';
-  return body.includes(10) ? JSON.stringify(JSON.parse(body.toString())) : body;
+export function tapedBody({ body, encoding, json }: EncodedReply): Json {
+  if (encoding !== 'json')
+    return new Json(JSON.stringify(body.toString(encoding === 'text' ? 'utf8' : 'base64')));
+  if (!json) return NO_JSON;
+  return body.includes(10) ? new Json(JSON.stringify(JSON.parse(json.text))) : json;
 }
 
 /** The reply that an event recorded, to send again when the gateway repeats its call. */

@@ -143,6 +143,15 @@ export class Database {
   };
 }
 
+/** Most changes show in a plain field, which is far quicker to see than by a deep comparison. */
+function isSameRow(before: Row, after: Row): boolean {
+  for (const field in after) {
+    const value = after[field as keyof Row];
+    if (typeof value !== 'object' && value !== before[field as keyof Row]) return false;
+  }
+  return isDeepStrictEqual(before, after);
+}
+
 function netChanges(journal: readonly Undo[]): Delta[] {
   const deltas: Delta[] = [];
   if (journal.length === 0) return deltas;
@@ -154,8 +163,7 @@ function netChanges(journal: readonly Undo[]): Delta[] {
     const before = previous === undefined ? (table.seeded(id) ?? null) : previous;
     const after = table.get(id) ?? null;
     // An equal row may list its fields in another order, and only what is taped may stay.
-    if (before === after || (before && after && isDeepStrictEqual(before, after)))
-      table.setLayer(id, previous);
+    if (before === after || (before && after && isSameRow(before, after))) table.setLayer(id, previous);
     else deltas.push({ table: table.name, id, before, after });
   }
   return deltas;

@@ -13,7 +13,15 @@ export function tokenInHeader(authorization: string | undefined): string | undef
 }
 
 const CREDENTIAL_HEADER = /authorization|cookie|api-?key|token|secret/;
-const HOP_HEADERS = new Set(['connection', 'keep-alive', 'proxy-connection', 'transfer-encoding', 'expect']);
+/** They describe the connection, or an encoding that the gateway has undone. */
+const HOP_HEADERS = new Set([
+  'connection',
+  'keep-alive',
+  'proxy-connection',
+  'transfer-encoding',
+  'expect',
+  'content-encoding',
+]);
 
 export function headersForTwin(incoming: IncomingHttpHeaders): Headers {
   const headers: Headers = {};

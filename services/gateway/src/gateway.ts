@@ -103,7 +103,7 @@ export class Gateway {
       );
       return { ...encodeReply(world.refuse(refusal)), status: 403 };
     }
-    const { 'content-encoding': _inflated, ...headers } = headersForTwin(request.headers);
+    const headers = headersForTwin(request.headers);
     return this.deliver(world.name, {
       sandboxId,
       callId: `req_${randomUUID()}`,
@@ -164,7 +164,7 @@ export class Gateway {
       try {
         const { phase, generation } = await this.liveSandbox(call.sandboxId, twin, attempt > 0);
         if (phase === 'resetting') throw new NotHeld('The sandbox is being reset');
-        return await this.options.dispatcher.send(twin, { ...call, generation });
+        return await this.options.dispatcher.send(twin, Object.assign(call, { generation }));
       } catch (error) {
         if (!(error instanceof NotHeld || error instanceof Undelivered)) throw error;
         inDoubt ||= error instanceof Undelivered && error.inDoubt;
@@ -217,7 +217,10 @@ function send(
   if (status === 0) return void request.socket.destroy();
   const hasBody = status !== 204 && status !== 304;
   try {
-    response.writeHead(status, hasBody ? { ...headers, 'content-length': body.length } : headers);
+    response.writeHead(
+      status,
+      hasBody ? Object.assign({}, headers, { 'content-length': body.length }) : headers,
+    );
   } catch {
     // A header that holds a user's text may not be sendable. The call is taped, so its answer still goes out.
     const printable = Object.entries(headers).map(([name, value]) => [

@@ -89,7 +89,7 @@ function withETag(reply: Reply, { request }: GitHubCall): Reply {
   const { body, headers } = reply;
   const raw = typeof body === 'string' || Buffer.isBuffer(body);
   const json = body instanceof Json ? body : raw ? undefined : new Json(JSON.stringify(body));
-  const tag = `"${hash('sha1', json?.text ?? (body as string | Buffer))}"`;
+  const tag = `"${json?.sha256 ?? hash('sha256', body as string | Buffer)}"`;
   const known = request.headers['if-none-match'];
   headers.etag = `W/${tag}`;
   return known === '*' || known?.includes(tag)

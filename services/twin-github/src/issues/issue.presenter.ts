@@ -155,7 +155,7 @@ export function issueJson(view: View, issue: Issue): Json {
 }
 
 export const issuesJson = (view: View, issues: readonly Issue[]): Json =>
-  new Json(`[${issues.map((issue) => issueJson(view, issue).text).join(',')}]`);
+  Json.arrayOf(issues.map((issue) => issueJson(view, issue)));
 
 export function presentComment(view: View, comment: Comment): object {
   const { call, world, repo } = view;
