@@ -1,0 +1,67 @@
+import { STATUS_CODES } from 'node:http';
+import { sha256 } from '@twinmesh/events';
+import { bytesOf, headerOf, invalid, readEntity, splitMultipart, type GmailWorld } from '@twinmesh/gmail';
+import { encodeReply, Reply, type Endpoint, type TwinRequest } from '@twinmesh/twin';
+
+const MAX_CALLS = 100;
+const CREDENTIAL = /(?<=^authorization:)[^\r\n]+|(?<=[?&](?:access|oauth)_token=)[^\s&]+/gim;
+
+/** Clients repeat their token in each part, and the body is taped as it stands. */
+function blankCredentials(body: Buffer): void {
+  for (const { index, 0: secret } of body.toString('latin1').matchAll(CREDENTIAL))
+    body.fill('*', index, index + secret.length);
+}
+
+function readRequest(http: Buffer): TwinRequest {
+  const lineEnd = http.indexOf('\n') + 1 || http.length;
+  const [, method, target = ''] = /^([A-Z]+) (\S+)/.exec(http.toString('utf8', 0, lineEnd)) ?? [];
+  if (!method) throw invalid('Each part of a batch must hold an HTTP request');
+  const [path = '', ...query] = target
+    .replace(/^(https?:\/\/[^/]+)?(\/gmail\/s\/[\w-]+)?\/?/, '/')
+    .split('?');
+  const { headers, body } = readEntity(http.subarray(lineEnd));
+  return {
+    method,
+    path,
+    query: query.join('?'),
+    headers: Object.fromEntries(headers.map(({ name, value }) => [name.toLowerCase(), value])),
+    body: body.length < 8 && body.toString().trim() === '' ? Buffer.alloc(0) : body,
+  };
+}
+
+export const batch: Endpoint<GmailWorld> = {
+  rest: ['POST /batch', 'POST /batch/gmail/v1'],
+  async handle(call) {
+    const { headers, body, query } = call.request;
+    blankCredentials(body);
+    const parts = splitMultipart(headers['content-type'] ?? '', body).map(readEntity);
+    if (parts.length === 0 || parts.length > MAX_CALLS)
+      throw invalid(`A batch is multipart/mixed and holds 1 to ${MAX_CALLS} requests`);
+    const requests = parts.map((part) => ({
+      id: headerOf(part, 'content-id'),
+      request: readRequest(bytesOf(part)),
+    }));
+
+    const answers: string[] = [];
+    for (const { id, request } of requests) {
+      const reply = encodeReply(
+        await call.dispatch({ ...request, query: [request.query, query].filter(Boolean).join('&') }),
+      );
+      if (reply.status === 0) return Object.assign(new Reply(0), { error: reply.error ?? undefined });
+      const lines = [
+        'Content-Type: application/http',
+        ...(id ? [`Content-ID: ${id.replace(/^<?/, '$&response-')}`] : []),
+        '',
+        `HTTP/1.1 ${reply.status} ${STATUS_CODES[reply.status] ?? ''}`,
+        ...Object.entries(reply.headers).map(([name, value]) => `${name}: ${value}`),
+        `content-length: ${reply.body.length}`,
+        '',
+        reply.body.toString(),
+      ];
+      answers.push(lines.join('\r\n'));
+    }
+    const boundary = `batch_${sha256(answers.join('')).slice(-32)}`;
+    const text = `${answers.map((answer) => `--${boundary}\r\n${answer}\r\n`).join('')}--${boundary}--\r\n`;
+    return new Reply(200, text, { 'content-type': `multipart/mixed; boundary=${boundary}` });
+  },
+};

@@ -1,0 +1,78 @@
+import { gmailError, invalid, isBase64, Mailbox, MAX_MESSAGE_BYTES, type GmailWorld } from '@twinmesh/gmail';
+import { isRecord, Reply, type Operation } from '@twinmesh/twin';
+import { z } from 'zod';
+
+export const USER_PATH = '/gmail/v1/users/:userId';
+
+export type Method<R = unknown> = Operation<GmailWorld, R>;
+
+interface MethodDefinition<S extends z.ZodType, R> {
+  /** The discovery document's id, without `gmail.users.`. */
+  readonly name: string;
+  /** Below the user's path. */
+  readonly route: string;
+  /** The MCP tool that does just this. */
+  readonly tool?: string;
+  readonly input: S;
+  /** Giving nothing answers 204. */
+  run(box: Mailbox, input: z.output<S>): R;
+}
+
+/** Declares a method on the caller's mailbox. */
+export function method<S extends z.ZodType, R>({
+  name,
+  route,
+  tool,
+  input,
+  run,
+}: MethodDefinition<S, R>): Method<R> {
+  return {
+    name,
+    aliases: [`users.${name}`, `gmail.users.${name}`, ...(tool ? [tool] : [])],
+    rest: route.replace(' ', ` ${USER_PATH}`),
+    input,
+    run: (world, parsed) => run(Mailbox.primary(world), parsed as z.output<S>),
+    present: (result) => result ?? new Reply(204),
+  };
+}
+
+export function requireOwnMailbox(world: GmailWorld, userId = 'me'): void {
+  if (userId === 'me') return;
+  const { email } = Mailbox.primary(world);
+  if (userId.toLowerCase() !== email) throw gmailError('forbidden', `Delegation denied for ${email}`);
+}
+
+export const nothing = z.object({});
+export const byId = z.object({ id: z.string() });
+export const flag = z.union([z.boolean(), z.stringbool()]).default(false);
+
+/** An upload gives bytes, JSON gives base64url. */
+export const messageInput = z.object({
+  raw: z.union([z.instanceof(Buffer), z.string().refine(isBase64, 'Base64 decoding failed')]).optional(),
+  threadId: z.string().optional(),
+});
+
+export function requireSize(bytes: number): void {
+  if (bytes > MAX_MESSAGE_BYTES)
+    throw gmailError('uploadTooLarge', `The message is larger than the limit of ${MAX_MESSAGE_BYTES} bytes`);
+}
+
+export function bytesIn({ raw }: z.output<typeof messageInput>): Buffer {
+  const bytes = typeof raw === 'string' ? Buffer.from(raw, 'base64url') : raw;
+  if (!bytes?.length)
+    throw invalid("'raw' RFC822 payload message string or uploading message via /upload/* URL required");
+  requireSize(bytes.length);
+  return bytes;
+}
+
+/** Google's JSON leaves out an empty list. */
+export const some = <T>(items: readonly T[]): readonly T[] | undefined =>
+  items.length > 0 ? items : undefined;
+
+/** In Google's JSON, `null` means unset. */
+export const withoutNulls = (record: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(
+    Object.entries(record)
+      .filter(([, value]) => value !== null)
+      .map(([key, value]) => [key, isRecord(value) ? withoutNulls(value) : value]),
+  );

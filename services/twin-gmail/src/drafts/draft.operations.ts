@@ -1,0 +1,98 @@
+import { found, rawOf, type Draft, type Mail, type Mailbox, type Message } from '@twinmesh/gmail';
+import { z } from 'zod';
+import { byId, bytesIn, messageInput, method, some } from '../api/declare.js';
+import { listInput, pageOf, selectionOf } from '../api/lists.js';
+import { complete, send, threadToJoin } from '../messages/delivery.js';
+import { brief, formatInput, presentMessage, reference } from '../messages/present.js';
+
+export const messageOfDraft = (box: Mailbox, id: string): Message =>
+  box.message(found(box.world.drafts.get(box.key(id))).messageId);
+
+const saved = (box: Mailbox, { draftId, messageId }: Draft): { id: string; message: object } => ({
+  id: draftId,
+  message: brief(box.message(messageId)),
+});
+
+/** Removes a draft's message, and gives the thread of the mail that takes its place. */
+function supersede(box: Mailbox, old: Message, mail: Mail, threadId: string | undefined): string | undefined {
+  const alone = box.messagesIn(old.threadId).length === 1;
+  const joined = threadToJoin(box, mail, threadId);
+  box.remove(old);
+  return joined ?? (alone ? old.threadId : undefined);
+}
+
+export const createDraft = method({
+  name: 'drafts.create',
+  route: 'POST /drafts',
+  tool: 'create_draft',
+  input: z.object({ message: messageInput }),
+  run(box, { message }) {
+    const mail = complete(box, bytesIn(message));
+    return saved(box, box.addDraft(mail, { threadId: threadToJoin(box, mail, message.threadId) }));
+  },
+});
+
+export const updateDraft = method({
+  name: 'drafts.update',
+  route: 'PUT /drafts/:id',
+  input: byId.extend({ message: messageInput }),
+  run(box, { id, message }) {
+    const old = messageOfDraft(box, id);
+    const mail = complete(box, bytesIn(message));
+    return saved(box, box.addDraft(mail, { threadId: supersede(box, old, mail, message.threadId) }, id));
+  },
+});
+
+export const sendDraft = method({
+  name: 'drafts.send',
+  route: 'POST /drafts/send',
+  input: byId.extend({ message: messageInput.prefault({}) }),
+  run(box, { id, message }) {
+    const old = messageOfDraft(box, id);
+    const raw = message.raw ? bytesIn(message) : rawOf(box.world.contents.require(old.contentId));
+    const mail = complete(box, raw, { restamp: true });
+    const threadId = supersede(box, old, mail, message.threadId ?? old.threadId);
+    return brief(send(box, mail, message.raw ? threadId : old.threadId));
+  },
+});
+
+export const listDrafts = method({
+  name: 'drafts.list',
+  route: 'GET /drafts',
+  tool: 'list_drafts',
+  input: listInput,
+  run(box, input) {
+    const { accepts } = selectionOf(box, input);
+    const { rows, ...page } = pageOf(box.world.drafts, 'byDate', [box.email], input, (draft) =>
+      accepts(box.message(draft.messageId)),
+    );
+    return {
+      drafts: some(
+        rows.map(({ draftId, messageId }) => ({ id: draftId, message: reference(box.message(messageId)) })),
+      ),
+      ...page,
+    };
+  },
+});
+
+export const draftOperations = [
+  createDraft,
+  updateDraft,
+  sendDraft,
+  listDrafts,
+  method({
+    name: 'drafts.get',
+    route: 'GET /drafts/:id',
+    input: formatInput,
+    run: (box, input) => ({
+      id: input.id,
+      message: presentMessage(box, messageOfDraft(box, input.id), input),
+    }),
+  }),
+  method({
+    name: 'drafts.delete',
+    route: 'DELETE /drafts/:id',
+    input: byId,
+    run: (box, { id }) => box.remove(messageOfDraft(box, id)),
+  }),
+];

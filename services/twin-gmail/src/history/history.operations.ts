@@ -1,0 +1,60 @@
+import { FIRST_HISTORY_ID, found, HISTORY_TYPES, invalid, type HistoryRecord } from '@twinmesh/gmail';
+import { z } from 'zod';
+import { method, nothing, some } from '../api/declare.js';
+import { paging } from '../api/lists.js';
+import { brief, reference } from '../messages/present.js';
+
+const FIELD_OF = {
+  messageAdded: 'messagesAdded',
+  messageDeleted: 'messagesDeleted',
+  labelAdded: 'labelsAdded',
+  labelRemoved: 'labelsRemoved',
+};
+
+const presentRecord = (record: HistoryRecord): object => ({
+  id: String(record.historyId),
+  messages: [reference(record)],
+  [FIELD_OF[record.type]]: [{ message: brief(record), labelIds: some(record.changedLabelIds) }],
+});
+
+export const historyOperations = [
+  method({
+    name: 'getProfile',
+    route: 'GET /profile',
+    input: nothing,
+    run: ({ world, email, historyId }) => ({
+      emailAddress: email,
+      messagesTotal: world.messages.count('byDate', [email]),
+      threadsTotal: world.threads.count('byDate', [email]),
+      historyId: String(historyId),
+    }),
+  }),
+  method({
+    name: 'history.list',
+    route: 'GET /history',
+    input: paging.extend({
+      startHistoryId: z.string().regex(/^\d+$/).transform(Number),
+      labelId: z.string().optional(),
+      historyTypes: z.array(z.enum(HISTORY_TYPES)).default([...HISTORY_TYPES]),
+    }),
+    run({ world, email, historyId }, { startHistoryId, labelId, historyTypes, maxResults, pageToken }) {
+      found(startHistoryId >= FIRST_HISTORY_ID && startHistoryId <= historyId ? startHistoryId : undefined);
+      if (!/^\d*$/.test(pageToken)) throw invalid('Invalid pageToken');
+      const records = world.history.list('inOrder', {
+        prefix: [email],
+        after: [email, Math.max(startHistoryId, Number(pageToken))],
+        where: (record) =>
+          historyTypes.includes(record.type) &&
+          (!labelId || [...record.labelIds, ...record.changedLabelIds].includes(labelId)),
+        limit: maxResults + 1,
+      });
+      const nextPageToken =
+        records.length > maxResults ? String(records[maxResults - 1]?.historyId) : undefined;
+      return {
+        history: some(records.slice(0, maxResults).map(presentRecord)),
+        nextPageToken,
+        historyId: String(historyId),
+      };
+    },
+  }),
+];

@@ -1,0 +1,274 @@
+import {
+  address,
+  buildMime,
+  compileSearch,
+  isBase64,
+  labelFields,
+  labelNamed,
+  Mailbox,
+  type GmailWorld,
+  type Message,
+} from '@twinmesh/gmail';
+import { declarationsFor, type Tool } from '@twinmesh/twin';
+import { z } from 'zod';
+import { nothing, some, type Method } from '../api/declare.js';
+import { createDraft, listDrafts, messageOfDraft } from '../drafts/draft.operations.js';
+import { countsOf, createLabel, listLabels } from '../labels/label.operations.js';
+import { getMessage, modifyMessage, trashMessage } from '../messages/message.operations.js';
+import { attachmentIdOf, escapeHtml } from '../messages/present.js';
+import { getThread, listThreads, modifyThread, trashThread } from '../threads/thread.operations.js';
+
+const { tool } = declarationsFor<GmailWorld>();
+
+const messageFormat = z
+  .enum(['MESSAGE_FORMAT_UNSPECIFIED', 'MINIMAL', 'FULL_CONTENT', 'METADATA_ONLY'])
+  .optional();
+const addresses = z.array(address).optional();
+const search = z.object({
+  query: z.string().describe('Gmail search syntax, such as `from:amy is:unread newer_than:7d`.').default(''),
+  pageSize: z.int().min(0).describe('20 by default, 50 at most.').optional(),
+  pageToken: z.string().optional(),
+});
+
+const pageInput = ({ query, pageSize, pageToken }: z.output<typeof search>): object => ({
+  q: query,
+  pageToken,
+  maxResults: Math.min(pageSize || 20, 50),
+});
+
+const envelopeOf = ({ to, cc, bcc, date }: Message): object => ({
+  toRecipients: some(to),
+  ccRecipients: some(cc),
+  bccRecipients: some(bcc),
+  date: new Date(date).toISOString().slice(0, 10),
+});
+
+function bodiesOf({ world }: Mailbox, { contentId }: Message): object {
+  const { text, html } = world.contents.require(contentId);
+  return { plaintextBody: text || undefined, htmlBody: html || undefined };
+}
+
+function showMessage(box: Mailbox, message: Message, format: z.output<typeof messageFormat>): object {
+  const metadata = {
+    id: message.messageId,
+    sender: message.from,
+    ...envelopeOf(message),
+    labelIds: some(message.labelIds.filter((id) => !id.startsWith('CATEGORY_'))),
+  };
+  if (format === 'METADATA_ONLY') return metadata;
+  const minimal = { ...metadata, subject: message.subject, snippet: message.snippet };
+  if (format === 'MINIMAL') return minimal;
+  const attachments = message.attachments.map(({ partId, filename, mimeType }) => ({
+    id: attachmentIdOf(message.contentId, partId),
+    filename,
+    mimeType,
+  }));
+  return {
+    ...minimal,
+    ...bodiesOf(box, message),
+    attachmentIds: some(attachments.map(({ id }) => id)),
+    attachments: some(attachments),
+  };
+}
+
+const showLabel = (
+  box: Mailbox,
+  { id, name, color }: { id: string; name: string; color?: object },
+): object => ({ labelId: id, name, color, ...countsOf(box, id) });
+
+function labellingTools(noun: 'message' | 'thread', modify: Method, trash: Method): Tool<GmailWorld>[] {
+  const key = `${noun}Id`;
+  const idOf = (input: object): unknown => Reflect.get(input, key);
+  const relabelling = (name: string, field: string, description: string): Tool<GmailWorld> =>
+    tool({
+      name,
+      description: `${description} Takes label ids, which list_labels gives.`,
+      input: z.object({ labelIds: z.array(z.string()) }).extend({ [key]: z.string() }),
+      run: (input, call) => void call.execute(modify, { id: idOf(input), [field]: input.labelIds }),
+    });
+  return [
+    relabelling(`label_${noun}`, 'addLabelIds', `Adds labels to a ${noun}.`),
+    relabelling(`unlabel_${noun}`, 'removeLabelIds', `Removes labels from a ${noun}.`),
+    tool({
+      name: `apply_sensitive_${noun}_label`,
+      description: `Moves a ${noun} to the trash or to spam.`,
+      input: z
+        .object({ labelOption: z.enum(['LABEL_OPTION_UNSPECIFIED', 'TRASH', 'SPAM']) })
+        .extend({ [key]: z.string() }),
+      run: (input, call) =>
+        void call.execute(input.labelOption === 'TRASH' ? trash : modify, {
+          id: idOf(input),
+          addLabelIds: [input.labelOption],
+        }),
+    }),
+  ];
+}
+
+const draftInput = z.object({
+  to: addresses,
+  cc: addresses,
+  bcc: addresses,
+  subject: z.string().optional(),
+  body: z.string().optional(),
+  htmlBody: z.string().optional(),
+  replyToMessageId: z
+    .string()
+    .describe('The message that this answers. The draft joins its thread and quotes it.')
+    .optional(),
+  attachments: z
+    .array(
+      z.object({
+        content: z.string().refine(isBase64, 'expected base64'),
+        filename: z.string().optional(),
+        mimeType: z.string().optional(),
+        inline: z.boolean().optional(),
+        id: z.string().optional(),
+      }),
+    )
+    .optional(),
+});
+
+function composeDraft(box: Mailbox, input: z.output<typeof draftInput>): { raw: Buffer; threadId?: string } {
+  const { to, cc, bcc, subject, body = '', htmlBody, attachments = [] } = input;
+  const parent = input.replyToMessageId ? box.message(input.replyToMessageId) : undefined;
+  const quoted = parent && box.world.contents.require(parent.contentId).text;
+  const reply = parent && {
+    subject: subject || `Re: ${parent.subject.replace(/^re:\s*/i, '')}`,
+    to: to ?? (parent.from === box.email ? [...parent.to] : parent.from),
+    'in-reply-to': parent.rfc822MessageId,
+    references: [...parent.references, parent.rfc822MessageId ?? []].flat(),
+  };
+  const raw = buildMime({
+    headers: { to, cc, bcc, subject, ...reply },
+    messageId: box.freshRfc822Id(),
+    date: box.world.now(),
+    text: quoted && (body || !htmlBody) ? `${body}\n\n${quoted.replace(/^/gm, '> ')}` : body,
+    html: htmlBody && quoted ? `${htmlBody}<blockquote>${escapeHtml(quoted)}</blockquote>` : htmlBody,
+    attachments: attachments.map((file) => ({
+      ...file,
+      content: Buffer.from(file.content, 'base64'),
+      contentId: file.inline ? file.filename : undefined,
+    })),
+  });
+  return { raw, threadId: parent?.threadId };
+}
+
+const nameOf = ({ name, aliases }: Method): Pick<Method, 'name' | 'aliases'> => ({ name, aliases });
+
+export const tools = [
+  ...labellingTools('message', modifyMessage, trashMessage),
+  ...labellingTools('thread', modifyThread, trashThread),
+  tool({
+    name: 'create_draft',
+    description: 'Writes a draft, without sending it, and gives its id.',
+    input: draftInput,
+    run: (input, call) =>
+      call.step(nameOf(createDraft), () => ({
+        id: call.execute(createDraft, { message: composeDraft(Mailbox.primary(call.world), input) }).id,
+      })),
+  }),
+  tool({
+    name: 'list_drafts',
+    description: 'Lists drafts, newest first. DRAFT_VIEW_FULL adds subjects and bodies.',
+    input: search.extend({
+      view: z.enum(['DRAFT_VIEW_UNSPECIFIED', 'DRAFT_VIEW_METADATA_ONLY', 'DRAFT_VIEW_FULL']).optional(),
+    }),
+    run(input, call) {
+      const box = Mailbox.primary(call.world);
+      const { drafts, nextPageToken } = call.execute(listDrafts, pageInput(input));
+      const show = ({ id }: { id: string }): object => {
+        const message = messageOfDraft(box, id);
+        const full =
+          input.view === 'DRAFT_VIEW_FULL' ? { subject: message.subject, ...bodiesOf(box, message) } : {};
+        return { id, threadId: message.threadId, ...envelopeOf(message), ...full };
+      };
+      return { drafts: drafts?.map(show) ?? [], nextPageToken };
+    },
+  }),
+  tool({
+    name: 'search_threads',
+    description:
+      'Finds threads, newest first, with a summary of each message. Drafts are left out unless the query has in:draft. get_thread gives the bodies.',
+    input: search.extend({
+      includeTrash: z.boolean().optional(),
+      view: z
+        .enum(['THREAD_VIEW_UNSPECIFIED', 'THREAD_VIEW_METADATA_ONLY', 'THREAD_VIEW_MINIMAL'])
+        .optional(),
+    }),
+    run(input, call) {
+      const box = Mailbox.primary(call.world);
+      const { namesDrafts, opensBins } = compileSearch(box, input.query);
+      const query = [
+        namesDrafts ? '' : '-in:draft',
+        input.includeTrash && !opensBins ? '-in:spam' : '',
+        input.query,
+      ].join(' ');
+      const page = call.execute(listThreads, {
+        ...pageInput({ ...input, query }),
+        includeSpamTrash: input.includeTrash,
+      });
+      const format = input.view === 'THREAD_VIEW_METADATA_ONLY' ? 'METADATA_ONLY' : 'MINIMAL';
+      const threads = page.threads?.map(({ id }) => ({
+        id,
+        messages: box.messagesIn(id).map((message) => showMessage(box, message, format)),
+      }));
+      return {
+        threads: threads ?? [],
+        nextPageToken: page.nextPageToken,
+        resultCountEstimate: String(page.resultSizeEstimate),
+      };
+    },
+  }),
+  tool({
+    name: 'get_thread',
+    description: 'Reads the messages of a thread, oldest first.',
+    input: z.object({ threadId: z.string(), messageFormat }),
+    run(input, call) {
+      const box = Mailbox.primary(call.world);
+      const { id } = call.execute(getThread, { id: input.threadId, format: 'minimal' });
+      return {
+        id,
+        messages: box.messagesIn(id).map((message) => showMessage(box, message, input.messageFormat)),
+      };
+    },
+  }),
+  tool({
+    name: 'get_message',
+    description: 'Reads one message.',
+    input: z.object({ messageId: z.string(), messageFormat }),
+    run(input, call) {
+      const box = Mailbox.primary(call.world);
+      call.execute(getMessage, { id: input.messageId, format: 'minimal' });
+      return showMessage(box, box.message(input.messageId), input.messageFormat);
+    },
+  }),
+  tool({
+    name: 'list_labels',
+    description: 'Lists every label with its id and counts.',
+    input: nothing,
+    run: (_input, call) => ({
+      labels: call
+        .execute(listLabels, {})
+        .labels.map((label) => showLabel(Mailbox.primary(call.world), label)),
+    }),
+  }),
+  tool({
+    name: 'create_label',
+    description:
+      'Creates a label. Slashes nest it, and missing parents are created unless autoCreateParentLabels is false.',
+    input: z.object({
+      displayName: labelFields.shape.name,
+      color: labelFields.shape.color,
+      autoCreateParentLabels: z.boolean().default(true),
+    }),
+    run: ({ displayName, color, autoCreateParentLabels }, call) =>
+      call.step(nameOf(createLabel), () => {
+        const box = Mailbox.primary(call.world);
+        for (const { index } of autoCreateParentLabels ? displayName.matchAll(/\//g) : []) {
+          const name = displayName.slice(0, index).trim();
+          if (!labelNamed(box, name)) call.execute(createLabel, { name });
+        }
+        return showLabel(box, call.execute(createLabel, { name: displayName, color }));
+      }),
+  }),
+];

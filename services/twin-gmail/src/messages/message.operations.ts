@@ -1,0 +1,167 @@
+import {
+  bytesOf,
+  found,
+  invalid,
+  labelList,
+  leavesOf,
+  parseMime,
+  rawOf,
+  readMail,
+  requireLabels,
+  toBase64Url,
+  type Mail,
+  type Mailbox,
+  type Message,
+  type Placement,
+} from '@twinmesh/gmail';
+import { unsupported } from '@twinmesh/twin';
+import { z } from 'zod';
+import { byId, bytesIn, flag, messageInput, method, some } from '../api/declare.js';
+import { listInput, listMail } from '../api/lists.js';
+import { complete, receive, send, threadToJoin } from './delivery.js';
+import { attachmentIdOf, brief, formatInput, presentMessage, reference } from './present.js';
+
+export const labelChange = z.object({ addLabelIds: labelList, removeLabelIds: labelList });
+const ids = z.array(z.string()).min(1).max(1000);
+
+export function modify(
+  box: Mailbox,
+  messages: readonly Message[],
+  { addLabelIds, removeLabelIds }: z.output<typeof labelChange>,
+): Message[] {
+  if (addLabelIds.length + removeLabelIds.length === 0)
+    throw invalid('No label or Classification Label updates provided');
+  if (addLabelIds.some((id) => removeLabelIds.includes(id)))
+    throw invalid('Cannot both add and remove the same label');
+  requireLabels(box, [...addLabelIds, ...removeLabelIds], ['SENT', 'DRAFT', 'CHAT']);
+  return messages.map((message) => box.relabel(message, addLabelIds, removeLabelIds));
+}
+
+/** The batch methods pass over an id that does not exist. */
+const existing = (box: Mailbox, wanted: readonly string[]): Message[] =>
+  [...new Set(wanted)].flatMap((id) => box.world.messages.get(box.key(id)) ?? []);
+
+const arrival = messageInput.extend({
+  labelIds: labelList,
+  deleted: flag,
+  internalDateSource: z.enum(['receivedTime', 'dateHeader']).optional(),
+});
+
+function readArrival(
+  box: Mailbox,
+  input: z.output<typeof arrival>,
+  usualDateSource: string,
+): [Mail, Placement] {
+  if (input.deleted) throw unsupported('deleted=true, which keeps a message only in Google Vault');
+  requireLabels(box, input.labelIds, ['DRAFT']);
+  const mail = readMail(bytesIn(input));
+  const date = (input.internalDateSource ?? usualDateSource) === 'dateHeader' ? mail.date : undefined;
+  return [mail, { labelIds: input.labelIds, threadId: threadToJoin(box, mail, input.threadId), date }];
+}
+
+export const sendMessage = method({
+  name: 'messages.send',
+  route: 'POST /messages/send',
+  input: messageInput,
+  run(box, input) {
+    const mail = complete(box, bytesIn(input));
+    return brief(send(box, mail, threadToJoin(box, mail, input.threadId)));
+  },
+});
+
+export const insertMessage = method({
+  name: 'messages.insert',
+  route: 'POST /messages',
+  input: arrival,
+  run: (box, input) => brief(box.add(...readArrival(box, input, 'receivedTime'))),
+});
+
+export const importMessage = method({
+  name: 'messages.import',
+  route: 'POST /messages/import',
+  input: arrival,
+  run: (box, input) => brief(receive(box, ...readArrival(box, input, 'dateHeader'))),
+});
+
+export const getMessage = method({
+  name: 'messages.get',
+  route: 'GET /messages/:id',
+  tool: 'get_message',
+  input: formatInput,
+  run: (box, input) => presentMessage(box, box.message(input.id), input),
+});
+
+export const modifyMessage = method({
+  name: 'messages.modify',
+  route: 'POST /messages/:id/modify',
+  input: labelChange.extend(byId.shape),
+  run: (box, input) => modify(box, [box.message(input.id)], input).map(brief)[0],
+});
+
+export const trashMessage = method({
+  name: 'messages.trash',
+  route: 'POST /messages/:id/trash',
+  input: byId,
+  run: (box, { id }) => brief(box.relabel(box.message(id), ['TRASH'], [])),
+});
+
+export const messageOperations = [
+  sendMessage,
+  insertMessage,
+  importMessage,
+  getMessage,
+  modifyMessage,
+  trashMessage,
+  method({
+    name: 'messages.list',
+    route: 'GET /messages',
+    input: listInput,
+    run(box, input) {
+      const { rows, ...page } = listMail(
+        box,
+        input,
+        [box.world.messages, box.world.message_labels],
+        (row) => ['labelId' in row ? box.message(row.messageId) : row],
+      );
+      return { messages: some(rows.map(reference)), ...page };
+    },
+  }),
+  method({
+    name: 'messages.untrash',
+    route: 'POST /messages/:id/untrash',
+    input: byId,
+    run: (box, { id }) => brief(box.relabel(box.message(id), [], ['TRASH'])),
+  }),
+  method({
+    name: 'messages.delete',
+    route: 'DELETE /messages/:id',
+    input: byId,
+    run: (box, { id }) => box.remove(box.message(id)),
+  }),
+  method({
+    name: 'messages.batchModify',
+    route: 'POST /messages/batchModify',
+    input: labelChange.extend({ ids }),
+    run: (box, input) => void modify(box, existing(box, input.ids), input),
+  }),
+  method({
+    name: 'messages.batchDelete',
+    route: 'POST /messages/batchDelete',
+    input: z.object({ ids }),
+    run: (box, input) => existing(box, input.ids).forEach((message) => box.remove(message)),
+  }),
+  method({
+    name: 'messages.attachments.get',
+    route: 'GET /messages/:messageId/attachments/:id',
+    input: byId.extend({ messageId: z.string() }),
+    run(box, { messageId, id }) {
+      const content = box.world.contents.require(box.message(messageId).contentId);
+      const bytes = bytesOf(
+        found(
+          leavesOf(parseMime(rawOf(content))).find(({ partId }) => attachmentIdOf(content.id, partId) === id),
+        ),
+      );
+      return { size: bytes.length, data: toBase64Url(bytes) };
+    },
+  }),
+];

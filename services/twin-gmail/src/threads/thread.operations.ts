@@ -1,0 +1,89 @@
+import { invalid, type Mailbox, type Message } from '@twinmesh/gmail';
+import { byId, method, some } from '../api/declare.js';
+import { listInput, listMail } from '../api/lists.js';
+import { labelChange, modify } from '../messages/message.operations.js';
+import { brief, escapeHtml, formatInput, presentMessage } from '../messages/present.js';
+
+const head = (box: Mailbox, id: string): { id: string; historyId: string } => ({
+  id,
+  historyId: String(box.world.threads.require(box.key(id)).historyId),
+});
+
+const changed = (box: Mailbox, id: string, messages: readonly Message[]): object => ({
+  ...head(box, id),
+  messages: messages.map(brief),
+});
+
+export const listThreads = method({
+  name: 'threads.list',
+  route: 'GET /threads',
+  tool: 'search_threads',
+  input: listInput,
+  run(box, input) {
+    const { threads, _thread_labels, messages } = box.world;
+    const { rows, ...page } = listMail(box, input, [threads, _thread_labels], ({ threadId }) =>
+      box.messagesIn(threadId),
+    );
+    const snippetOf = (id: string): string =>
+      escapeHtml(messages.last('byThread', [box.email, id])?.snippet ?? '');
+    return {
+      threads: some(rows.map(({ threadId }) => ({ ...head(box, threadId), snippet: snippetOf(threadId) }))),
+      ...page,
+    };
+  },
+});
+
+export const getThread = method({
+  name: 'threads.get',
+  route: 'GET /threads/:id',
+  tool: 'get_thread',
+  input: formatInput,
+  run(box, input) {
+    if (input.format === 'raw') throw invalid('A thread has no raw format');
+    const messages = box.thread(input.id).map((message) => presentMessage(box, message, input));
+    return { ...head(box, input.id), messages };
+  },
+});
+
+export const modifyThread = method({
+  name: 'threads.modify',
+  route: 'POST /threads/:id/modify',
+  input: labelChange.extend(byId.shape),
+  run: (box, input) => changed(box, input.id, modify(box, box.thread(input.id), input)),
+});
+
+export const trashThread = method({
+  name: 'threads.trash',
+  route: 'POST /threads/:id/trash',
+  input: byId,
+  run: (box, { id }) =>
+    changed(
+      box,
+      id,
+      box.thread(id).map((message) => box.relabel(message, ['TRASH'], [])),
+    ),
+});
+
+export const threadOperations = [
+  listThreads,
+  getThread,
+  modifyThread,
+  trashThread,
+  method({
+    name: 'threads.untrash',
+    route: 'POST /threads/:id/untrash',
+    input: byId,
+    run: (box, { id }) =>
+      changed(
+        box,
+        id,
+        box.thread(id).map((message) => box.relabel(message, [], ['TRASH'])),
+      ),
+  }),
+  method({
+    name: 'threads.delete',
+    route: 'DELETE /threads/:id',
+    input: byId,
+    run: (box, { id }) => box.thread(id).forEach((message) => box.remove(message)),
+  }),
+];

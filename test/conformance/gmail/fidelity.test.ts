@@ -1,0 +1,77 @@
+import { gmailTwin } from '@twinmesh/twin-gmail';
+import { Ajv } from 'ajv';
+import { expectFidelityReport } from '../../support/fidelity.js';
+import { readOracleJson } from '../../support/oracles.js';
+import { startTwin } from '../../support/sandbox.js';
+import { toolTour, tour } from '../../twins/gmail/tour.js';
+
+const discovery = readOracleJson('vendor/gmail/discovery-v1.json');
+const vendorTools = readOracleJson('vendor/gmail/mcp-tools-list.json').result.tools;
+
+const methodsOf = ({ methods = {}, resources = {} }) => [
+  ...Object.values<any>(methods),
+  ...Object.values<any>(resources).flatMap(methodsOf),
+];
+
+/** Where a value departs from a discovery schema: an unknown key, a type, an enum or a format. */
+function departures(value, schema, path) {
+  const { type, properties, items, format, enum: allowed } = discovery.schemas[schema?.$ref] ?? schema ?? {};
+  if (type === 'array' && Array.isArray(value))
+    return value.flatMap((item) => departures(item, items, `${path}[]`));
+  if (type === 'object' && value?.constructor?.name === 'Object')
+    return Object.entries(value).flatMap(([key, child]) =>
+      departures(child, properties[key], `${path}.${key}`),
+    );
+  const typed = type === 'integer' ? Number.isInteger(value) : typeof value === type;
+  const shape = { byte: /^[\w-]*=*$/, int64: /^-?\d+$/, uint64: /^\d+$/ }[format];
+  return typed && (allowed?.includes(value) ?? true) && (shape?.test(value) ?? true) ? [] : [path];
+}
+
+it('notices an answer that departs from the discovery document', () => {
+  expect(departures({ id: 1, extra: '', historyId: 'x', labelIds: ['A'] }, { $ref: 'Message' }, '')).toEqual([
+    '.id',
+    '.extra',
+    '.historyId',
+  ]);
+});
+
+it('answers every implemented method as the discovery document describes', async () => {
+  await using twin = await startTwin('gmail');
+  const answers = await tour(twin);
+  const operations = methodsOf(discovery).map(({ id, response }): any => {
+    const name = id.replace('gmail.users.', '');
+    const answer = answers.find((candidate) => candidate.name === name);
+    if (!answer) return { name, implemented: false };
+    expect(response ? departures(answer.body, response, name) : answer.body).toEqual(response ? [] : '');
+    return {
+      name,
+      implemented: true,
+      evidence: 'schema',
+      oracle: `Gmail discovery document, revision ${discovery.revision}`,
+      result: 'matches',
+    };
+  });
+
+  expect(operations.filter(({ implemented }) => implemented)).toHaveLength(gmailTwin.operations.length);
+  expect(gmailTwin.operations.length).toBeGreaterThanOrEqual(55);
+  expectFidelityReport('gmail', { operations, tools: gmailTwin.tools.map(({ name }) => name) });
+});
+
+it("lists Google's MCP tools with their arguments, and answers in their output schemas", async () => {
+  await using twin = await startTwin('gmail');
+  const outline = (tools) =>
+    Object.fromEntries(
+      tools.map(({ name, inputSchema }) => [
+        name,
+        [Object.keys(inputSchema.properties ?? {}).sort(), (inputSchema.required ?? []).toSorted()],
+      ]),
+    );
+  expect(outline((await (await twin.mcp()).listTools()).tools)).toEqual(outline(vendorTools));
+
+  const ajv = new Ajv({ strict: false, validateFormats: false, removeAdditional: 'all' });
+  for (const { name, body } of await toolTour(twin)) {
+    const known = JSON.parse(JSON.stringify(body));
+    ajv.validate(vendorTools.find((tool) => tool.name === name).outputSchema, known);
+    expect([name, ajv.errors, known]).toEqual([name, null, body]);
+  }
+});
