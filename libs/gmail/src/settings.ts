@@ -112,27 +112,17 @@ export const aliasesOf = ({ world, email }: Mailbox): SendAs[] =>
 
 /** One alias is the default at a time. */
 export function saveAlias(box: Mailbox, fields: Partial<SendAs> & Pick<SendAs, 'sendAsEmail'>): SendAs {
-  const {
-    sendAsEmail,
-    displayName = '',
-    replyToAddress = '',
-    signature = '',
-    isDefault = false,
-    treatAsAlias = false,
-    verificationStatus = 'accepted',
-  } = fields;
-  for (const other of isDefault ? aliasesOf(box) : [])
+  for (const other of fields.isDefault ? aliasesOf(box) : [])
     if (other.isDefault) box.world.send_as.update(other.id, { isDefault: false });
-  const isPrimary = sendAsEmail === box.email;
   return box.world.send_as.put({
-    ...box.own(sendAsEmail),
-    sendAsEmail,
-    displayName,
-    replyToAddress,
-    signature,
-    isPrimary,
-    isDefault,
-    treatAsAlias,
-    verificationStatus,
+    ...box.own(fields.sendAsEmail),
+    sendAsEmail: fields.sendAsEmail,
+    displayName: fields.displayName ?? '',
+    replyToAddress: fields.replyToAddress ?? '',
+    signature: fields.signature ?? '',
+    isPrimary: fields.sendAsEmail === box.email,
+    isDefault: fields.isDefault ?? false,
+    treatAsAlias: fields.treatAsAlias ?? false,
+    verificationStatus: fields.verificationStatus ?? 'accepted',
   });
 }
