@@ -29,8 +29,13 @@ export function listen(server: Server, port: number, host: string): Promise<stri
   });
 }
 
+/** Lets a forwarder send the server's own Host, which an Ingress routes by, and still say where the client went. */
+export const ORIGIN_HEADER = 'x-twinmesh-origin';
+
 /** Where the client believes that it is talking to. */
 export function originOf({ headers }: Pick<IncomingMessage, 'headers'>): string {
+  const forwarded = headers[ORIGIN_HEADER];
+  if (typeof forwarded === 'string' && /^https?:\/\/[\w.:[\]-]+$/.test(forwarded)) return forwarded;
   const scheme = headers['x-forwarded-proto'] === 'https' ? 'https' : 'http';
   return `${scheme}://${/^[\w.:[\]-]+$/.test(headers.host ?? '') ? headers.host : 'localhost'}`;
 }

@@ -5,6 +5,7 @@ import { isIP, type AddressInfo } from 'node:net';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream';
 import { urlToHttpOptions } from 'node:url';
+import { ORIGIN_HEADER, originOf } from '@twinmesh/platform/http';
 import { directoryFiles } from '@twinmesh/runs';
 import { connect } from '../server-choice.js';
 import type { Venue } from './venue.js';
@@ -16,8 +17,10 @@ async function forwardLoopback(target: URL): Promise<{ origin: string; close(): 
   const { hostname, port } = urlToHttpOptions(target);
   const servername = isIP(hostname ?? '') ? '' : (hostname ?? '');
   const server = http.createServer({ keepAliveTimeout: 72_000 }, (request, response) => {
-    // The Host header goes through unchanged, so that URLs in replies lead back here.
-    const { method, url: path, headers } = request;
+    // A client that takes this for its proxy sends a whole URL.
+    const [, origin = originOf(request), path] = /^(https?:\/\/[^/]+)?(.*)$/.exec(request.url ?? '') ?? [];
+    const { method } = request;
+    const headers = { ...request.headers, host: target.host, [ORIGIN_HEADER]: origin };
     const upstream = transport.request(
       { hostname, port, servername, agent, method, path, headers },
       (reply) => {
