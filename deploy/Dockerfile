@@ -1,21 +1,12 @@
 # One image for every service: docker build -f deploy/Dockerfile -t twinmesh:0.1.0 .
-ARG BUILD_IMAGE=node:22-bookworm-slim
 ARG BASE_IMAGE=node:22-bookworm-slim
-# "checkout" takes the dist/ that `npm ci` left, for a builder with no network.
-ARG PACKAGE=source
 
-FROM ${BUILD_IMAGE} AS source
+FROM ${BASE_IMAGE} AS package
+# A builder with no npm or no network passes PREBUILT=true, to take the dist/ that `npm ci` left in the checkout.
+ARG PREBUILT=false
 WORKDIR /build
 COPY . .
-RUN npm ci --ignore-scripts && node scripts/build.mjs --clean
-
-FROM scratch AS checkout
-COPY package.json LICENSE /build/
-COPY bin /build/bin
-COPY dist /build/dist
-COPY tasks /build/tasks
-
-FROM ${PACKAGE} AS package
+RUN $PREBUILT || { npm ci --ignore-scripts && node scripts/build.mjs --clean; }
 
 FROM ${BASE_IMAGE}
 COPY --from=package /build/package.json /build/LICENSE /app/

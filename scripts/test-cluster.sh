@@ -44,7 +44,7 @@ make_image nats-server
 make_image mongod
 
 TWINMESH_CLUSTER=current \
-  TWINMESH_IMAGE_BUILD='buildah bud --pull-never --build-arg PACKAGE=checkout --build-arg BASE_IMAGE=localhost/node-base:local' \
+  TWINMESH_IMAGE_BUILD='buildah bud --pull-never --build-arg PREBUILT=true --build-arg BASE_IMAGE=localhost/node-base:local' \
   TWINMESH_IMAGE_LOAD="bash $tool load-image" \
   TWINMESH_NATS_IMAGE=localhost/nats-server:test \
   TWINMESH_MONGO_IMAGE=localhost/mongod:test \
