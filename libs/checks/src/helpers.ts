@@ -40,13 +40,6 @@ export const finalRow = (table: Named, row: Row): Evidence => ({
   row,
 });
 
-export const seedRow = (table: Named, row: Row): Evidence => ({
-  source: 'seed',
-  table: table.name,
-  id: row.id,
-  row,
-});
-
 export const searchedTable = (table: Named, searched: string): Evidence => ({
   source: 'final',
   table: table.name,

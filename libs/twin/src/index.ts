@@ -14,3 +14,4 @@ export * from './seeding.js';
 export type { WebhookPolicy } from './webhooks.js';
 export { encodeReply } from './wire.js';
 export * from './fidelity.js';
+export * from './html.js';

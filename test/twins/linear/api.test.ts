@@ -195,7 +195,7 @@ it('authorizes with PKCE, refreshes and revokes', async () => {
   };
   expect(
     await (await fetch(`${twin.env.POME_LINEAR_OAUTH_URL}/authorize?${new URLSearchParams(request)}`)).text(),
-  ).toContain('&#34;&#62;&#60;b');
+  ).toContain('&quot;&gt;&lt;b');
   const code = new URL(
     (await send('/authorize/callback', { ...request, user_ref: 'user_dev' })).headers.get('location'),
   ).searchParams.get('code');

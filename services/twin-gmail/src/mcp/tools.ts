@@ -9,13 +9,13 @@ import {
   type GmailWorld,
   type Message,
 } from '@twinmesh/gmail';
-import { declarationsFor, type Tool } from '@twinmesh/twin';
+import { escapeHtml, declarationsFor, type Tool } from '@twinmesh/twin';
 import { z } from 'zod';
 import { nothing, some, type Method } from '../api/declare.js';
 import { createDraft, listDrafts, messageOfDraft } from '../drafts/draft.operations.js';
 import { countsOf, createLabel, listLabels } from '../labels/label.operations.js';
 import { getMessage, modifyMessage, trashMessage } from '../messages/message.operations.js';
-import { attachmentIdOf, escapeHtml } from '../messages/present.js';
+import { attachmentIdOf } from '../messages/present.js';
 import { getThread, listThreads, modifyThread, trashThread } from '../threads/thread.operations.js';
 
 const { tool } = declarationsFor<GmailWorld>();

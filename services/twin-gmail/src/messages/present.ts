@@ -1,3 +1,4 @@
+import { escapeHtml } from '@twinmesh/twin';
 import {
   bytesOf,
   decodeWords,
@@ -58,18 +59,6 @@ function payloadOf(content: Content): Payload {
   if (!payload) payloads.set(content, (payload = presentPart(content.id, parseMime(rawOf(content)))));
   return payload;
 }
-
-const ENTITIES: Readonly<Record<string, string>> = {
-  '&': '&amp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&quot;',
-  "'": '&#39;',
-};
-
-/** Gmail's snippets are HTML. */
-export const escapeHtml = (text: string): string =>
-  text.replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
 
 export const reference = ({
   messageId,

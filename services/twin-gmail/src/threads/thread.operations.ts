@@ -1,8 +1,9 @@
+import { escapeHtml } from '@twinmesh/twin';
 import { invalid, type Mailbox, type Message } from '@twinmesh/gmail';
 import { byId, method, some } from '../api/declare.js';
 import { listInput, listMail } from '../api/lists.js';
 import { labelChange, modify } from '../messages/message.operations.js';
-import { brief, escapeHtml, formatInput, presentMessage } from '../messages/present.js';
+import { brief, formatInput, presentMessage } from '../messages/present.js';
 
 const head = (box: Mailbox, id: string): { id: string; historyId: string } => ({
   id,

@@ -10,7 +10,7 @@ import {
   type LinearWorld,
   type Rows,
 } from '@twinmesh/linear';
-import { declarationsFor, Reply, sameSecret, VendorError } from '@twinmesh/twin';
+import { escapeHtml, declarationsFor, Reply, sameSecret, VendorError } from '@twinmesh/twin';
 import { z } from 'zod';
 import type { LinearCall } from '../root-field.js';
 
@@ -60,9 +60,6 @@ function readAuthorization(
   );
   return { app, redirectUri, method, scopes: scopesOf(app, input) };
 }
-
-const escapeHtml = (text: string): string =>
-  text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
 const authorize = operation({
   name: 'oauthAuthorize',
