@@ -17,6 +17,21 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: 'run', summary: 'Run an agent on tasks and grade it', load: () => import('./commands/run.js') },
   { name: 'inspect', summary: "Show a run's calls and verdict", load: () => import('./commands/inspect.js') },
   {
+    name: 'report',
+    summary: 'Print one report for a whole group of runs',
+    load: () => import('./commands/report.js'),
+  },
+  {
+    name: 'compare',
+    summary: 'Say whether two runs or groups differ by more than noise',
+    load: () => import('./commands/compare.js'),
+  },
+  {
+    name: 'export',
+    summary: 'Send runs to an OpenTelemetry collector, Braintrust or LangSmith',
+    load: () => import('./commands/export.js'),
+  },
+  {
     name: 'verify-seed',
     summary: 'Judge whether tasks are fair exams',
     load: () => import('./commands/verify-seed.js'),

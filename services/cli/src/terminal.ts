@@ -19,13 +19,25 @@ export function oneLine(text: string, width = 2000): string {
   return flat.length > width ? `${flat.slice(0, width - 3)}...` : flat;
 }
 
+const ERASE_LINE = '\r\x1b[K';
+let statusLine = '';
+
+/** Keeps a line below whatever else is printed. Only for a terminal. */
+export function setStatusLine(text: string): void {
+  if (!text && !statusLine) return;
+  statusLine = safeText(oneLine(text, (process.stderr.columns || 80) - 1));
+  process.stderr.write(ERASE_LINE + statusLine);
+}
+
 function write(stream: NodeJS.WriteStream, spans: readonly Span[]): void {
   const coloured = stream.isTTY && stream.hasColors();
   const paint = (span: Span): string => {
     if (typeof span === 'string') return safeText(span);
     return coloured ? styleText(span[0], safeText(span[1]), { validateStream: false }) : safeText(span[1]);
   };
+  if (statusLine) process.stderr.write(ERASE_LINE);
   stream.write(`${spans.map(paint).join('')}\n`);
+  if (statusLine) process.stderr.write(statusLine);
 }
 
 /** A line of results. */

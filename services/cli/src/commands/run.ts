@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { shellWord } from '@twinmesh/coach/markdown';
 import { maskText } from '@twinmesh/events/secrets';
 import type { RunLabels } from '@twinmesh/runs';
 import { findManifest, type Manifest } from '@twinmesh/task';
@@ -10,11 +11,12 @@ import { UsageError } from '../exit.js';
 import { stopSignal } from '../lifetime.js';
 import { collect, wholeNumber } from '../options.js';
 import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
-import { printRun, verdictLine } from '../run/report.js';
+import { Progress, trialNote } from '../run/progress.js';
+import { printRun, shortPath, verdictLine } from '../run/report.js';
 import { parseShard, type Shard } from '../run/shard.js';
 import { solutionOf } from '../run/solution.js';
-import { Suite, type Slot } from '../run/suite.js';
-import { printSummary, summaryDocument } from '../run/summary.js';
+import { Suite } from '../run/suite.js';
+import { printSummary, reportedTrials, summaryDocument } from '../run/summary.js';
 import { taskFiles } from '../run/task-files.js';
 import type { Agent } from '../run/trial.js';
 import { openVenue } from '../run/venue.js';
@@ -34,6 +36,7 @@ interface RunFlags extends ServerFlags {
   readonly agentModel?: string;
   readonly agentVersion?: string;
   readonly apiUrl?: string;
+  readonly junit?: string;
   readonly json?: boolean;
 }
 
@@ -53,7 +56,10 @@ const labelsOf = (flags: RunFlags, command: string, manifest?: Manifest): RunLab
   agent_command: maskText(command),
 });
 
-const trialNote = ({ trial, of }: Slot): string => (of > 1 ? `, trial ${trial}/${of}` : '');
+function serveCommand(artifactsDir: string): string {
+  const folder = shortPath(artifactsDir);
+  return `twinmesh serve${folder === 'runs' ? '' : ` --artifacts-dir ${shellWord(folder)}`}`;
+}
 
 async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
   const manifest = findManifest();
@@ -70,30 +76,45 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
   const agent = agentOf(command, flags.env);
   const server = chosenServer(flags, manifest);
 
+  const labels = labelsOf(flags, command, manifest);
   const suite = new Suite(files, flags.trials, flags.shard);
   if (suite.slots.length > 0) {
     const signal = stopSignal();
     const venue = await openVenue(artifactsDirOf(flags, manifest), server);
+    const progress = new Progress(suite);
     await suite
       .run(venue, {
         agentFor: (task) => (flags.solution ? solutionOf(task, agent.env) : agent),
         signal,
         labels: {
-          ...labelsOf(flags, command, manifest),
+          ...labels,
           agent_fingerprint: fingerprintAgent(maskText(command), venue.artifactsDir),
         },
         concurrency: flags.concurrency,
         narrator: flags.narrator,
-        onStart: (slot) => log(['dim', `Running ${slot.task.slug}${trialNote(slot)}`]),
+        onStart: (slot) => progress.start(slot),
         onRun: (result, slot) =>
           flags.json
             ? log(...verdictLine(result.score, slot.task.title + trialNote(slot)))
             : printRun(result, trialNote(slot)),
       })
+      .finally(() => progress.stop())
       .finally(() => venue.close());
   }
   if (flags.json) printJson(summaryDocument(suite));
   else printSummary(suite);
+  if (suite.slots.some((slot) => slot.run) && !flags.json) {
+    const hint = server
+      ? `${server}/dashboard?${new URLSearchParams({ group: labels.group_id ?? '' })}`
+      : `run "${serveCommand(artifactsDirOf(flags, manifest))}" and open the link that it prints`;
+    log(['dim', `Group ${labels.group_id}. Dashboard: ${hint}`]);
+  }
+  if (flags.junit !== undefined || process.env.GITHUB_STEP_SUMMARY)
+    (await import('../results/ci-files.js')).writeCiFiles(
+      labels.group_id ?? '',
+      reportedTrials(suite),
+      flags.junit,
+    );
   process.exitCode = suite.exitCode;
 }
 
@@ -120,6 +141,7 @@ export function define(command: Command): void {
     .option('--server <url>', 'use the sandboxes of a server, with the key in TWINMESH_API_KEY')
     .option('--narrator <model>', 'answer [model] criteria with anthropic:<name> or openai:<name>')
     .option('--local', 'run in this process even if a server is named')
+    .option('--junit <file>', 'write a JUnit XML file')
     .option('--json', 'print the results as one JSON document')
     .addOption(new Option('--no-capture').hideHelp())
     .addOption(new Option('--hosted').hideHelp())

@@ -20,6 +20,8 @@ async function serve(flags: {
   if (flags.json) printJson({ url: server.url, api_key: server.apiKey });
   else {
     printUnmasked(`TWINMESH_URL=${server.url}\nTWINMESH_API_KEY=${server.apiKey}`);
+    // A browser never sends the fragment, so the key reaches no log.
+    printUnmasked(`# Dashboard: ${server.url}/dashboard#key=${server.apiKey}`);
     log(`The control API is at ${server.url}/control/v1. Ctrl-C stops the server.`);
   }
   await untilStopped(signal);

@@ -1,40 +1,44 @@
-import { maskText } from '@twinmesh/events/secrets';
+import { maskSecrets, maskText } from '@twinmesh/events/secrets';
+import { messageOf } from '@twinmesh/platform/api-error';
+import { countText, intervalText, percent, shownK } from '@twinmesh/results/statistics';
+import {
+  statisticsOf,
+  totalOf,
+  type TaskStatistics,
+  type TaskTrials,
+  type Trial,
+} from '@twinmesh/results/trials';
 import type { Task } from '@twinmesh/task';
 import { oneLine, plural, print } from '../terminal.js';
-import type { Suite } from './suite.js';
+import type { Slot, Suite } from './suite.js';
 
-export interface Tally {
-  readonly task: string;
-  readonly trials: number;
-  readonly passed: number;
-  readonly pass_hat_k: Readonly<Record<string, number>>;
+function trialOf({ trial: number, run, error }: Slot): Trial {
+  if (!run) return { number, problem: error ? messageOf(error) : 'The trial never started' };
+  const { id: runId, score, seconds, dashboardUrl: url, agent } = run;
+  return { number, runId, score, seconds, url, stdout: agent.stdout, stderr: agent.stderr };
 }
 
-/** For each k, the chance that k of these trials, drawn without replacement, all passed. */
-export function passHatK(passed: number, trials: number): Record<string, number> {
-  const chances: Record<string, number> = {};
-  let chance = 1;
-  for (let k = 1; k <= trials; k++) {
-    chance *= Math.max(0, passed - k + 1) / (trials - k + 1);
-    chances[k] = Number(chance.toPrecision(12));
-  }
-  return chances;
+/** Every planned trial, whatever became of it. */
+function trialsByTask({ slots }: Suite): TaskTrials[] {
+  const tasks = new Map<Task, Trial[]>(slots.map(({ task }) => [task, []]));
+  for (const slot of slots) tasks.get(slot.task)?.push(trialOf(slot));
+  return [...tasks].map(([{ slug }, trials]) => ({ task: slug, trials }));
 }
 
-/** Every planned trial is in the denominator, whatever became of it. */
-export function tallies({ slots }: Suite): Tally[] {
-  const counts = new Map<Task, { trials: number; passed: number }>();
-  for (const { task, run } of slots) {
-    const { trials = 0, passed = 0 } = counts.get(task) ?? {};
-    counts.set(task, { trials: trials + 1, passed: passed + Number(run?.score.verdict === 'pass') });
-  }
-  return [...counts].map(([{ slug }, { trials, passed }]) => ({
-    task: slug,
-    trials,
-    passed,
-    pass_hat_k: passHatK(passed, trials),
-  }));
+/** A task that could not run is an error in a CI report, and not an absence. */
+export function reportedTrials(suite: Suite): TaskTrials[] {
+  const planned = new Set(suite.slots.map(({ task }) => task.source.file ?? task.slug));
+  const unusable = suite.problems.filter(({ file }) => !planned.has(file));
+  return [
+    ...trialsByTask(suite),
+    ...unusable.map(({ file, message }) => ({ task: file, trials: [{ number: 1, problem: message }] })),
+  ];
 }
+
+export const statisticsDocument = (statistics: readonly TaskStatistics[]): object => ({
+  tasks: statistics.map(({ task, trials, passed, pass_hat_k }) => ({ task, trials, passed, pass_hat_k })),
+  statistics: maskSecrets(statistics),
+});
 
 export function summaryDocument(suite: Suite): object {
   const runs = suite.slots
@@ -48,22 +52,44 @@ export function summaryDocument(suite: Suite): object {
       dashboard_url: dashboardUrl,
     }));
   const errors = suite.problems.map(({ file, message }) => ({ file, message: maskText(message) }));
-  return { runs, tasks: tallies(suite), ...(errors.length > 0 && { errors }) };
+  return {
+    runs,
+    ...statisticsDocument(trialsByTask(suite).map(statisticsOf)),
+    ...(errors.length > 0 && { errors }),
+  };
+}
+
+export function printStatistics(all: readonly TaskStatistics[]): void {
+  for (const each of all) {
+    const { task, trials, passed, ungraded } = each;
+    print([passed === trials ? 'green' : 'red', `${countText(each)} passed`], `  ${task}`, [
+      'yellow',
+      ungraded > 0 ? `  (${ungraded} not graded)` : '',
+    ]);
+    if (trials === 1) continue;
+    print(['dim', `  pass rate ${percent(each.pass_rate)}, 95% interval ${intervalText(each)}`]);
+    for (const [name, chances] of [
+      ['pass@', each.pass_at_k],
+      ['pass^', each.pass_hat_k],
+    ] as const)
+      print([
+        'dim',
+        shownK(trials)
+          .map((k) => `  ${name}${k} ${chances[k]?.toFixed(2)}`)
+          .join(''),
+      ]);
+    for (const criterion of each.criteria.filter(({ flaky }) => flaky))
+      print('  ', ['yellow', 'flaky'], ` ${oneLine(criterion.text)} `, [
+        'dim',
+        `(held in ${criterion.passed}/${criterion.trials} graded trials)`,
+      ]);
+  }
+  const { passed, trials } = totalOf(all);
+  if (all.length > 1) print(['bold', `${passed} of ${plural(trials, 'run')} passed`]);
 }
 
 export function printSummary(suite: Suite): void {
-  const all = tallies(suite);
   if (suite.slots.length === 0 || suite.slots.length + suite.problems.length === 1) return;
-  for (const { task, trials, passed, pass_hat_k } of all) {
-    const chances = [...new Set([1, 2, 3, trials])]
-      .filter((k) => trials > 1 && k <= trials)
-      .map((k) => `  pass^${k} ${pass_hat_k[k]?.toFixed(2)}`);
-    print([passed === trials ? 'green' : 'red', `${passed} of ${trials} passed`], `  ${task}`, [
-      'dim',
-      chances.join(''),
-    ]);
-  }
+  printStatistics(trialsByTask(suite).map(statisticsOf));
   for (const { file } of suite.problems) print(['red', 'error'], `  ${oneLine(file)}`);
-  const passed = all.reduce((sum, tally) => sum + tally.passed, 0);
-  if (all.length > 1) print(['bold', `${passed} of ${plural(suite.slots.length, 'run')} passed`]);
 }

@@ -1,0 +1,170 @@
+import { firstDifference, type CallDifference } from './first-difference.js';
+import { exactTest, holm, type Count } from './statistics.js';
+import { trialsOf, type Selection } from './stored-trials.js';
+import {
+  criterionKey,
+  hasPassed,
+  statisticsOf,
+  totalOf,
+  type TaskStatistics,
+  type TaskTrials,
+  type Trial,
+} from './trials.js';
+
+const SIGNIFICANT = 0.05;
+
+/** `broke` and `fixed` went from always to never or back, in too few trials to rule out noise. */
+export type Change = 'worse' | 'better' | 'broke' | 'fixed' | 'noise' | 'same' | 'missing' | 'new';
+
+export interface Flip {
+  readonly text: string;
+  /** Absent on a side that was never graded on it. */
+  readonly a?: Count;
+  readonly b?: Count;
+}
+
+export interface TaskComparison {
+  readonly task: string;
+  readonly a?: TaskStatistics;
+  readonly b?: TaskStatistics;
+  readonly change: Change;
+  /** One-sided, in the direction of the difference, and corrected for the number of tasks. */
+  readonly p_value?: number;
+  /** The two sides ran different versions of the task. */
+  readonly task_changed: boolean;
+  readonly flipped: readonly Flip[];
+  /** A run from each side that shows the change, and where the two part. */
+  readonly example?: { readonly a: string; readonly b: string; readonly difference?: CallDifference };
+}
+
+export interface Comparison {
+  readonly a: Count & Pick<Selection, 'name' | 'kind'>;
+  readonly b: Count & Pick<Selection, 'name' | 'kind'>;
+  readonly regression: boolean;
+  readonly conclusion: string;
+  /** Over the tasks that both sides have. */
+  readonly p_value: number;
+  readonly tasks: readonly TaskComparison[];
+}
+
+const rateOf = ({ passed, trials }: Count): number => passed / trials;
+
+const shiftOf = (a?: Count, b?: Count): number => (a && b ? rateOf(b) - rateOf(a) : NaN);
+
+function flipsOf(a: TaskStatistics, b: TaskStatistics): Flip[] {
+  const [left, right] = [a, b].map(
+    ({ criteria }) => new Map(criteria.map((each) => [criterionKey(each), each])),
+  );
+  return [...new Map([...a.criteria, ...b.criteria].map((each) => [criterionKey(each), each.text]))]
+    .map(([key, text]) => ({ text, a: left?.get(key), b: right?.get(key) }))
+    .filter((flip) => shiftOf(flip.a, flip.b) !== 0);
+}
+
+function changeOf(a: Count, b: Count, pValue: number, flipped: readonly Flip[]): Change {
+  const shift = shiftOf(a, b);
+  if (shift !== 0 && pValue <= SIGNIFICANT) return shift < 0 ? 'worse' : 'better';
+  if (shift === -1 || (b.passed === 0 && flipped.some((flip) => shiftOf(flip.a, flip.b) === -1)))
+    return 'broke';
+  if (shift === 1) return 'fixed';
+  return shift === 0 ? 'same' : 'noise';
+}
+
+/** A pass from the better side and a failure from the worse, where there are such. */
+async function exampleOf(
+  sides: readonly [Side, Side],
+  task: string,
+  improved: boolean,
+): Promise<TaskComparison['example']> {
+  const [a, b] = sides.map(({ selection, tasks }, at) => {
+    const graded = tasks.get(task)?.trials.filter(({ score }) => score) ?? [];
+    const wanted = (trial: Trial): boolean => hasPassed(trial) === (improved === (at === 1));
+    const { runId } = graded.find(wanted) ?? graded[0] ?? {};
+    return selection.runs.find(({ meta }) => meta.run_id === runId);
+  });
+  return (
+    a && b && { a: a.meta.run_id, b: b.meta.run_id, difference: await firstDifference(a.files, b.files) }
+  );
+}
+
+function conclude(
+  tasks: readonly TaskComparison[],
+  overall: { worse: number; better: number },
+): [boolean, string] {
+  const named = (change: Change): string =>
+    tasks.flatMap((each) => (each.change === change ? [each.task] : [])).join(', ');
+  const clauses = (said: readonly (readonly [string | boolean, string])[]): string =>
+    said.flatMap(([subject, clause]) => (subject ? [`${subject} ${clause}`] : [])).join('; ');
+  const whole = (p: number): string | false => p <= SIGNIFICANT && 'the pass rate';
+  const regressions = clauses([
+    [named('worse') || whole(overall.worse), 'fell by more than noise'],
+    [named('broke'), 'stopped passing what always passed, though the trials are too few to rule out noise'],
+    [named('missing'), 'did not run in B'],
+  ]);
+  if (regressions) return [true, `Regression: ${regressions}.`];
+  const gains = clauses([
+    [named('better') || whole(overall.better), 'rose by more than noise'],
+    [named('fixed'), 'went from failing to passing, though the trials are too few to rule out noise'],
+    [named('noise'), 'changed within noise'],
+    [named('new'), 'ran only in B'],
+  ]);
+  return [false, `No regression: ${gains || 'the pass rates are the same'}.`];
+}
+
+interface Side {
+  readonly selection: Selection;
+  readonly tasks: ReadonlyMap<string, TaskTrials>;
+  readonly statistics: ReadonlyMap<string, TaskStatistics>;
+}
+
+async function sideOf(selection: Selection): Promise<Side> {
+  const tasks = await trialsOf(selection);
+  return {
+    selection,
+    tasks: new Map(tasks.map((each) => [each.task, each])),
+    statistics: new Map(tasks.map((each) => [each.task, statisticsOf(each)])),
+  };
+}
+
+const headOf = ({ selection: { name, kind }, statistics }: Side): Comparison['a'] => ({
+  name,
+  kind,
+  ...totalOf([...statistics.values()]),
+});
+
+/** Holds B against the baseline A. */
+export async function compare(baseline: Selection, candidate: Selection): Promise<Comparison> {
+  const sides = [await sideOf(baseline), await sideOf(candidate)] as const;
+  const rows = [...new Set(sides.flatMap(({ tasks }) => [...tasks.keys()]))]
+    .sort()
+    .map((task) => ({ task, a: sides[0].statistics.get(task), b: sides[1].statistics.get(task) }));
+  const pairs = rows.flatMap(({ a, b }) => (a && b ? [[a, b] as const] : []));
+  const tests = pairs.map((pair) => exactTest([pair]));
+  const [worse, better] = [holm(tests.map((test) => test.worse)), holm(tests.map((test) => test.better))];
+
+  const tasks: TaskComparison[] = [];
+  for (const row of rows) {
+    const { task, a, b } = row;
+    if (!a || !b) {
+      tasks.push({ ...row, change: a ? 'missing' : 'new', task_changed: false, flipped: [] });
+      continue;
+    }
+    const improved = shiftOf(a, b) > 0;
+    const p_value = (improved ? better : worse)[pairs.findIndex(([first]) => first === a)] ?? 1;
+    const flipped = flipsOf(a, b);
+    const change = changeOf(a, b, p_value, flipped);
+    const runs = [...baseline.runs, ...candidate.runs].filter(({ meta }) => meta.scenario === task);
+    const worthAnExample = change !== 'same' || flipped.length > 0 || runs.length === 2;
+    tasks.push({
+      ...row,
+      change,
+      p_value,
+      task_changed: new Set(runs.map(({ meta }) => meta.task_hash)).size > 1,
+      flipped,
+      example: worthAnExample ? await exampleOf(sides, task, improved) : undefined,
+    });
+  }
+  const overall = exactTest(pairs);
+  const [regression, conclusion] = conclude(tasks, overall);
+  const p_value = Math.min(overall.worse, overall.better);
+  return { a: headOf(sides[0]), b: headOf(sides[1]), regression, conclusion, p_value, tasks };
+}
