@@ -26,7 +26,7 @@ export default tseslint.config(
     },
   },
   {
-    files: ['libs/**/*.ts', 'services/**/*.ts'],
+    files: ['libs/**/*.ts', 'services/**/*.{ts,tsx}'],
     ignores: tests,
     rules: {
       '@typescript-eslint/explicit-function-return-type': [

@@ -31,6 +31,7 @@ export default {
       globalSetup: '<rootDir>/test/mesh/start-shared-mesh.js',
       globalTeardown: '<rootDir>/test/mesh/stop-shared-mesh.js',
     }),
+    project('browser', ['test/browser/**/*.test.ts']),
     project('cluster', ['test/cluster/**/*.test.ts']),
     project('package', ['test/package/**/*.test.ts']),
   ],

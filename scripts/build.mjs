@@ -10,8 +10,12 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const ENTRIES = {
   main: 'services/cli/src/main.ts',
   index: 'services/cli/src/library/index.ts',
-  'demo-agent': 'services/cli/src/demo/agent.ts',
 };
+
+// The library's reference solutions, each with the official clients that it uses.
+const SOLUTIONS = readdirSync('tasks/solutions')
+  .filter((name) => name.endsWith('.ts'))
+  .map((name) => `tasks/solutions/${name}`);
 
 // Optional peers that Nest, Fastify and the MongoDB driver load only for features that are not used here.
 const OPTIONAL_PEERS = [
@@ -77,24 +81,28 @@ async function bundleOf(input, outputOptions) {
 }
 
 generateSources();
-const [modules, commonJs] = await Promise.all([
-  bundleOf(ENTRIES, { format: 'esm', chunkFileNames: '[name]-[hash].js' }),
-  // jest loads a package with `require` unless it is told otherwise, and refuses `import()`.
-  bundleOf(
-    { index: ENTRIES.index },
-    {
-      format: 'cjs',
-      dynamicImportInCjs: false,
-      entryFileNames: 'cjs/[name].cjs',
-      chunkFileNames: 'cjs/[name]-[hash].cjs',
-    },
-  ),
+const [solutions, demo, product] = await Promise.all([
+  bundleOf(SOLUTIONS, {
+    format: 'esm',
+    entryFileNames: 'solutions/[name].js',
+    chunkFileNames: 'solutions/clients/[name]-[hash].js',
+  }),
+  bundleOf({ 'demo-agent': 'services/cli/src/demo/agent.ts' }, { format: 'esm' }),
+  // CommonJS loads faster than ES modules, and jest refuses `import()` unless it is told otherwise.
+  bundleOf(ENTRIES, {
+    format: 'cjs',
+    dynamicImportInCjs: false,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name]-[hash].cjs',
+  }),
 ]);
-const output = [...modules, ...commonJs];
+const output = [...solutions, ...demo, ...product];
 
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 const entriesLast = output.toSorted((a, b) => Number(a.isEntry ?? false) - Number(b.isEntry ?? false));
 for (const file of entriesLast) publish(file.fileName, file.code ?? file.source);
-publish('THIRD-PARTY-NOTICES.txt', licenceNotices(output));
+const dashboard = JSON.parse(readFileSync('services/control/src/generated/dashboard-modules.json', 'utf8'));
+publish('THIRD-PARTY-NOTICES.txt', licenceNotices([...output, dashboard]));
 const declarations = `${readFileSync('services/cli/src/library/types.ts', 'utf8')}\nexport declare const startTwins: StartTwins;\n`;
-for (const name of ['index.d.ts', 'cjs/index.d.cts']) publish(name, declarations);
+for (const name of ['index.d.ts', 'index.d.cts']) publish(name, declarations);
+publish('index.js', `import library from './index.cjs';\n\nexport const { startTwins } = library;\n`);

@@ -51,7 +51,8 @@ export class Marker {
   /** Attempts at a vendor operation. */
   vendorCalls = 0;
   private events = 0;
-  private sighted = 0;
+  /** Grows with each event that a check takes note of. */
+  sighted = 0;
   private readonly folds = new Map<string, Fold>();
   private readonly watchers: Watcher[];
 
@@ -124,7 +125,9 @@ export class Marker {
         if (sighting.count++ < EVENTS_KEPT && sighting.events.at(-1) !== event) sighting.events.push(event);
       }
     } catch (error) {
-      if (!(error instanceof MissingSubject)) watcher.crash ??= error;
+      if (error instanceof MissingSubject) return;
+      watcher.crash ??= error;
+      this.sighted++;
     }
   }
 

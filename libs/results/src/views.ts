@@ -84,7 +84,7 @@ export interface MomentView {
   readonly criteria: readonly Pick<CriterionResult, 'text' | 'kind' | 'status' | 'reason'>[];
   readonly tables: readonly TableName[];
   readonly open?: TableName;
-  /** A page of the open table, with the rows that differ from the seed first. */
+  /** A page of the open table, with the rows that were written first. */
   readonly rows: readonly { readonly row: Row; readonly changed: boolean }[];
 }
 

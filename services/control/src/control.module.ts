@@ -4,6 +4,7 @@ import { APP_FILTER, HttpAdapterHost } from '@nestjs/core';
 import { ApiError, originOf } from '@twinmesh/platform';
 import { parseJson, validate } from '@twinmesh/twin';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { mountDashboard } from './api/dashboard-files.js';
 import { ErrorEnvelope } from './api/errors.js';
 import { openApiDocument } from './api/openapi.js';
 import { Download, type Route, type RouteRequest } from './api/route.js';
@@ -39,6 +40,7 @@ export class ControlModule implements OnModuleInit {
     fastify.removeAllContentTypeParsers();
     fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
     fastify.get(`${API_PREFIX}/openapi.json`, async () => openApiDocument());
+    mountDashboard(fastify);
     const guarded = {
       bodyLimit: MAX_BODY_BYTES,
       // Before the body is read, so that a stranger cannot make the server hold one.

@@ -1,0 +1,96 @@
+import type { Marker } from '@twinmesh/checks';
+import type { TapeEvent } from '@twinmesh/events';
+import { shown, type MomentView, type TableName } from '@twinmesh/results';
+import { markerFor, type Exam } from '@twinmesh/runs';
+import { isSystemTable } from '@twinmesh/world';
+
+export interface MomentQuery {
+  readonly at: number;
+  readonly twin?: string;
+  readonly table?: string;
+  readonly offset: number;
+  readonly limit: number;
+}
+
+/** A run's state and criteria after any event. It keeps only the events that wrote, or that a check noticed. */
+export class Timeline {
+  /** Roughly what it holds, in bytes. */
+  size = 0;
+  private readonly steps: { readonly position: number; readonly event: TapeEvent }[] = [];
+  private marker: Marker;
+  private folded = 0;
+
+  constructor(private readonly exam: Exam) {
+    this.marker = markerFor(exam);
+  }
+
+  readonly record = (event: TapeEvent, position: number, bytes: number): void => {
+    const sighted = this.marker.sighted;
+    this.marker.accept(event);
+    if (event.deltas.length === 0 && this.marker.sighted === sighted) return;
+    this.folded = this.steps.push({ position, event });
+    this.size += bytes;
+  };
+
+  moment({ at, twin, table, offset, limit }: MomentQuery): MomentView {
+    this.seek(at);
+    const written = this.writtenRows();
+    const tables = this.exam.worlds.flatMap(({ name, schema }) =>
+      Object.keys(schema)
+        .filter((each) => !isSystemTable(each))
+        .map((each) => ({
+          twin: name,
+          table: each,
+          rows: this.marker.database(name, 'after').table(each).count(),
+          changed: written.get(`${name} ${each}`)?.size ?? 0,
+        })),
+    );
+    const lastWritten = this.steps[this.folded - 1]?.event;
+    const open =
+      tables.find((each) => each.twin === twin && each.table === table) ??
+      tables.find(
+        (each) =>
+          each.twin === lastWritten?.twin && lastWritten.deltas.some((delta) => delta.table === each.table),
+      ) ??
+      tables.find(({ rows }) => rows > 0);
+    return shown({
+      at,
+      criteria: this.marker
+        .results()
+        .map(({ text, kind, status, reason }) => ({ text, kind, status, reason })),
+      tables: tables.filter((each) => each.rows + each.changed > 0 || each === open),
+      open,
+      rows: open
+        ? this.rowsOf(open, written.get(`${open.twin} ${open.table}`)).slice(offset, offset + limit)
+        : [],
+    });
+  }
+
+  private rowsOf({ twin, table }: TableName, written = new Set<string>()): MomentView['rows'] {
+    return this.marker
+      .database(twin, 'after')
+      .table(table)
+      .all()
+      .map((row) => ({ row, changed: written.has(row.id) }))
+      .sort((a, b) => Number(b.changed) - Number(a.changed));
+  }
+
+  private writtenRows(): Map<string, Set<string>> {
+    const written = new Map<string, Set<string>>();
+    for (const { event } of this.steps.slice(0, this.folded)) {
+      for (const { table, id } of event.deltas) {
+        const key = `${event.twin} ${table}`;
+        written.set(key, (written.get(key) ?? new Set<string>()).add(id));
+      }
+    }
+    return written;
+  }
+
+  /** A marker only goes forward, so going back starts from the seed. */
+  private seek(at: number): void {
+    if ((this.steps[this.folded - 1]?.position ?? 0) > at)
+      [this.marker, this.folded] = [markerFor(this.exam), 0];
+    for (let step; (step = this.steps[this.folded]) && step.position <= at; this.folded++)
+      this.marker.accept(step.event);
+  }
+}

@@ -1,0 +1,173 @@
+import { percent, sum } from '@twinmesh/results/statistics';
+import type { FidelityReport, OperationFidelity } from '@twinmesh/twin';
+import type { ReactNode } from 'react';
+import { useAddress, wholeNumber } from '../address.js';
+import { useApi } from '../api.js';
+import { Card, Choice, Empty, Loaded, Page, Pager, Table } from '../parts/layout.js';
+import { Badge, Meter, number, plural } from '../parts/values.js';
+
+const PAGE = 50;
+const KINDS = ['recording', 'schema', 'neither'];
+
+const evidenceOf = ({ evidence = 'neither' }: OperationFidelity): string => evidence;
+
+function isShown(operation: OperationFidelity, show?: string): boolean {
+  if (show === 'not implemented') return !operation.implemented;
+  if (!operation.implemented) return false;
+  if (show === 'known differences')
+    return operation.result === 'differs' || Boolean(operation.differences?.length);
+  return !show || evidenceOf(operation) === show;
+}
+
+function Summary({
+  report: { twin, operations, tools, recordings = [] },
+  chosen,
+}: {
+  report: FidelityReport;
+  chosen: boolean;
+}): ReactNode {
+  const [, change] = useAddress();
+  const implemented = operations.filter((operation) => operation.implemented);
+  const exchanges = sum(recordings.map((each) => each.exchanges));
+  const facts = [
+    ...KINDS.map((kind) => [
+      `By ${kind}`,
+      implemented.filter((operation) => evidenceOf(operation) === kind).length,
+    ]),
+    ['Differ', implemented.filter(({ result }) => result === 'differs').length],
+    [
+      'Replays that match',
+      exchanges ? `${sum(recordings.map(({ matched }) => matched))} of ${exchanges}` : 'none run',
+    ],
+    ['MCP tools', tools.length],
+  ];
+  return (
+    <button
+      className="card padded twin"
+      aria-pressed={chosen}
+      onClick={() => change({ twin, offset: undefined })}
+    >
+      <span className="row">
+        <strong className="grow">{twin}</strong>
+        <b className="figure">{percent(implemented.length / operations.length)}</b>
+      </span>
+      <Meter share={implemented.length / operations.length} />
+      <span className="muted">
+        {implemented.length} of {number(operations.length)} operations
+      </span>
+      {facts.map(([name, value]) => (
+        <span key={name} className="row tight">
+          <span className="muted grow">{name}</span>
+          {value}
+        </span>
+      ))}
+    </button>
+  );
+}
+
+function Operations({ twin, operations, recordings = [] }: FidelityReport): ReactNode {
+  const [{ search = '', show, offset }, change] = useAddress();
+  const start = wholeNumber(offset) ?? 0;
+  const matching = operations.filter(
+    (each) => isShown(each, show) && each.name.toLowerCase().includes(search.toLowerCase()),
+  );
+  const mismatches = recordings.flatMap(({ source, mismatches: own }) =>
+    own.map((each) => ({ ...each, source })),
+  );
+  return (
+    <>
+      <Card
+        title={`${twin}: ${plural(matching.length, 'operation')}`}
+        aside={
+          <>
+            <input
+              type="search"
+              aria-label="Filter operations"
+              placeholder="Filter by name"
+              defaultValue={search}
+              onChange={(event) => change({ search: event.target.value, offset: undefined })}
+            />
+            <Choice
+              label="Show"
+              none="Implemented"
+              value={show}
+              options={[...KINDS, 'known differences', 'not implemented']}
+              onChange={(value) => change({ show: value, offset: undefined })}
+            />
+          </>
+        }
+      >
+        {matching.length === 0 ? (
+          <Empty title="No operation matches">Change the filter to see more.</Empty>
+        ) : (
+          <Table head={['Operation', 'Evidence', 'Result', 'Known differences']}>
+            {matching.slice(start, start + PAGE).map((operation) => (
+              <tr key={operation.name}>
+                <td className="mono nowrap">{operation.name}</td>
+                <td title={operation.oracle}>
+                  {operation.implemented && <Badge word={evidenceOf(operation)} />}
+                </td>
+                <td>
+                  <Badge
+                    word={operation.implemented ? (operation.result ?? 'not compared') : 'not implemented'}
+                  />
+                </td>
+                <td className="muted wide">{operation.differences?.join('; ')}</td>
+              </tr>
+            ))}
+          </Table>
+        )}
+        <Pager
+          offset={start}
+          size={PAGE}
+          total={matching.length}
+          onChange={(next) => change({ offset: next })}
+        />
+      </Card>
+      {mismatches.length > 0 && (
+        <Card title="Recorded exchanges that do not match">
+          <Table head={['Exchange', 'Reason', 'Source']}>
+            {mismatches.map(({ exchange, reason, source }, at) => (
+              <tr key={at}>
+                <td className="mono">{exchange}</td>
+                <td>{reason}</td>
+                <td className="muted">{source}</td>
+              </tr>
+            ))}
+          </Table>
+        </Card>
+      )}
+    </>
+  );
+}
+
+export function FidelityPage(): ReactNode {
+  const [{ twin }] = useAddress();
+  return (
+    <Page
+      title="Fidelity"
+      about="How much of each vendor's API a twin serves, and what its answers were held against."
+    >
+      <p className="notice warn">
+        Nothing was compared with the live services. A recording is traffic that others captured from the
+        vendor; a schema is its OpenAPI, types or reference data.
+      </p>
+      <Loaded query={useApi<{ twins: FidelityReport[] }>('/fidelity')}>
+        {({ twins }) => {
+          const chosen = twins.find((report) => report.twin === twin) ?? twins[0];
+          if (!chosen) return <Empty title="No reports">This build has no fidelity report.</Empty>;
+          return (
+            <>
+              <div className="tiles small">
+                {twins.map((report) => (
+                  <Summary key={report.twin} report={report} chosen={report === chosen} />
+                ))}
+              </div>
+              <Operations {...chosen} />
+            </>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,98 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import type { MomentView } from '@twinmesh/results';
+import type { ReactNode } from 'react';
+import { useAddress, wholeNumber } from '../address.js';
+import { useApi } from '../api.js';
+import { Card, Empty, Loaded, Pager } from '../parts/layout.js';
+import { Badge, number, RowDetails, Sentence } from '../parts/values.js';
+
+const ROWS_PER_PAGE = 25;
+
+interface Point {
+  readonly owner: string;
+  readonly at: number;
+}
+
+function useMoment({ owner, at }: Point): UseQueryResult<MomentView> {
+  const [{ twin, table, offset }] = useAddress();
+  return useApi(
+    `${owner}/moment`,
+    { at, twin, table, offset: wholeNumber(offset), limit: ROWS_PER_PAGE },
+    { steady: true },
+  );
+}
+
+export function CriteriaAt(point: Point): ReactNode {
+  const query = useMoment(point);
+  return (
+    <Loaded query={query}>
+      {({ criteria }) => (
+        <ul className="standings" aria-busy={query.isPlaceholderData}>
+          {criteria
+            .filter(({ kind }) => kind === 'code')
+            .map(({ text, status, reason }, place) => (
+              <li key={place}>
+                <Badge word={status} />
+                <div>
+                  <Sentence text={text} />
+                  <div className="muted clipped" title={reason}>
+                    {reason}
+                  </div>
+                </div>
+              </li>
+            ))}
+        </ul>
+      )}
+    </Loaded>
+  );
+}
+
+export function StateAt(point: Point): ReactNode {
+  const [{ offset }, change] = useAddress();
+  const { data } = useMoment(point);
+  if (!data) return null;
+  const { tables, open, rows } = data;
+  return (
+    <Card title="State at this point">
+      <div className="state">
+        <nav aria-label="Tables">
+          {tables.map(({ twin, table, rows: count, changed }) => (
+            <button
+              key={`${twin} ${table}`}
+              className="quiet"
+              aria-pressed={twin === open?.twin && table === open.table}
+              onClick={() => change({ twin, table, offset: undefined })}
+            >
+              <span className="grow clipped">
+                <span className="muted">{twin}</span> {table}
+              </span>
+              {changed > 0 && <Badge word={`${number(changed)} written`} tone="info" />}
+              <span className="muted">{number(count)}</span>
+            </button>
+          ))}
+        </nav>
+        <div>
+          {rows.length === 0 && <Empty title="No rows">The table is empty at this point.</Empty>}
+          {rows.map(({ row, changed }, place) => (
+            <RowDetails
+              key={`${open?.table} ${place}`}
+              row={row}
+              label={
+                <>
+                  <strong className="mono">{row.id}</strong>
+                  {changed && <Badge word="written" tone="info" />}
+                </>
+              }
+            />
+          ))}
+          <Pager
+            offset={wholeNumber(offset) ?? 0}
+            size={ROWS_PER_PAGE}
+            total={open?.rows ?? 0}
+            onChange={(next) => change({ offset: next })}
+          />
+        </div>
+      </div>
+    </Card>
+  );
+}
