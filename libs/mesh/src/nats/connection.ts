@@ -25,6 +25,8 @@ export function natsOptions({
     ...(user && (pass ? { user, pass } : { token: user })),
     ...(credsFile && { authenticator: credsAuthenticator(readFileSync(credsFile)) }),
     ...(protocol === 'tls:' && { tls: {} }),
+    // The client's own DNS look-up is outside its timeout, and can stall for a minute while DNS is starting.
+    resolve: false,
     maxReconnectAttempts: -1,
     reconnectTimeWait: 250,
     pingInterval: 5000,
