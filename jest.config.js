@@ -32,6 +32,7 @@ export default {
       globalTeardown: '<rootDir>/test/mesh/stop-shared-mesh.js',
     }),
     project('browser', ['test/browser/**/*.test.ts']),
+    project('intercept', ['test/intercept/**/*.test.ts']),
     project('cluster', ['test/cluster/**/*.test.ts']),
     project('package', ['test/package/**/*.test.ts']),
   ],

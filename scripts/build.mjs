@@ -81,7 +81,8 @@ async function bundleOf(input, outputOptions) {
 }
 
 generateSources();
-const [solutions, demo, product] = await Promise.all([
+const [preload, solutions, demo, product] = await Promise.all([
+  bundleOf({ preload: 'services/cli/src/proxy/preload.ts' }, { format: 'cjs', entryFileNames: '[name].cjs' }),
   bundleOf(SOLUTIONS, {
     format: 'esm',
     entryFileNames: 'solutions/[name].js',
@@ -96,7 +97,7 @@ const [solutions, demo, product] = await Promise.all([
     chunkFileNames: '[name]-[hash].cjs',
   }),
 ]);
-const output = [...solutions, ...demo, ...product];
+const output = [...preload, ...solutions, ...demo, ...product];
 
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 const entriesLast = output.toSorted((a, b) => Number(a.isEntry ?? false) - Number(b.isEntry ?? false));

@@ -79,6 +79,7 @@ export const RUN_FILES = {
   stdout: 'stdout.txt',
   stderr: 'stderr.log',
   signals: 'signals.jsonl',
+  modelCalls: 'model_calls.jsonl',
   egress: 'egress.jsonl',
 } as const;
 

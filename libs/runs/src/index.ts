@@ -3,3 +3,4 @@ export * from './formats.js';
 export * from './marking.js';
 export * from './score.js';
 export * from './authoring.js';
+export * from './display-events.js';

@@ -42,7 +42,7 @@ const OUTAGE_PATIENCE_MS = 1500;
 const NO_BODY = Buffer.alloc(0);
 
 /** The paths that belong to control. Everything else is for a twin. */
-export const isControlPath = ({ url = '' }: IncomingMessage): boolean =>
+export const isControlPath = ({ url = '' }: Pick<IncomingMessage, 'url'>): boolean =>
   /^\/(control\/|dashboard(\/|$|\?)|$)/.test(url);
 
 type Call = Omit<Envelope, 'generation'>;

@@ -11,7 +11,9 @@ import {
 } from '@twinmesh/platform';
 import {
   markTape,
+  mergeByTime,
   prettyJson,
+  readDisplayEvents,
   readJson,
   RUN_FILES,
   scoreRun,
@@ -136,9 +138,10 @@ export class Grader implements Grading {
   ): Promise<void> {
     const { tapes } = this.options.store;
     const tape = tapeOf(sandbox);
+    const displayed = await readDisplayEvents(files, meta.completed_at ?? meta.started_at);
     async function* events(): AsyncGenerator<string | Buffer> {
       yield runStartedLine(meta);
-      yield* tapes.read(tape);
+      yield* mergeByTime(tapes.read(tape), displayed);
     }
     async function* calls(): AsyncGenerator<Buffer> {
       for await (const line of tapes.read(tape))
@@ -165,7 +168,8 @@ export class Grader implements Grading {
     if (markdown !== undefined) contents.set(RUN_FILES.task, markdown);
     if (sidecar !== undefined) contents.set(RUN_FILES.sidecar, sidecar);
 
-    if (!(await files.names()).includes(RUN_FILES.events)) await files.write(RUN_FILES.events, events());
+    if (displayed.length > 0 || !(await files.names()).includes(RUN_FILES.events))
+      await files.write(RUN_FILES.events, events());
     await Promise.all([
       files.write(RUN_FILES.toolCalls, calls()),
       ...[...contents].map(([name, content]) => files.write(name, content)),

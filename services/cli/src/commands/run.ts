@@ -10,6 +10,7 @@ import { fingerprintAgent } from '../agent/fingerprint.js';
 import { UsageError } from '../exit.js';
 import { stopSignal } from '../lifetime.js';
 import { collect, wholeNumber } from '../options.js';
+import type { NetworkChoice } from '../proxy/network.js';
 import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
 import { Progress, trialNote } from '../run/progress.js';
 import { printRun, shortPath, verdictLine } from '../run/report.js';
@@ -23,7 +24,7 @@ import { openVenue } from '../run/venue.js';
 import { chosenServer, type ServerFlags } from '../server-choice.js';
 import { log, printJson, warn } from '../terminal.js';
 
-interface RunFlags extends ServerFlags {
+interface RunFlags extends ServerFlags, NetworkChoice {
   readonly agent?: string;
   readonly trials?: number;
   readonly concurrency: number;
@@ -84,7 +85,11 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
     const progress = new Progress(suite);
     await suite
       .run(venue, {
-        agentFor: (task) => (flags.solution ? solutionOf(task, agent.env) : agent),
+        agentFor: (task) => ({
+          ...(flags.solution ? solutionOf(task, agent.env) : agent),
+          capture: flags.capture,
+          intercept: flags.intercept,
+        }),
         signal,
         labels: {
           ...labels,
@@ -143,7 +148,8 @@ export function define(command: Command): void {
     .option('--local', 'run in this process even if a server is named')
     .option('--junit <file>', 'write a JUnit XML file')
     .option('--json', 'print the results as one JSON document')
-    .addOption(new Option('--no-capture').hideHelp())
+    .option('--intercept', "answer on the vendors' real host names, for an agent with no base-URL setting")
+    .option('--no-capture', "do not record the agent's model calls or refuse other hosts")
     .addOption(new Option('--hosted').hideHelp())
     .addOption(new Option('--api-url <url>').hideHelp())
     .action(run);

@@ -16,10 +16,11 @@ import type { Task } from '@twinmesh/task';
 import { secretsIn } from '../agent/environment.js';
 import { runAgent, type AgentResult } from '../agent/process.js';
 import { Scratch } from '../agent/scratch.js';
+import { openNetwork, type NetworkChoice } from '../proxy/network.js';
 import { discardSandbox } from './discard.js';
 import type { Venue } from './venue.js';
 
-export interface Agent {
+export interface Agent extends NetworkChoice {
   readonly argv: readonly string[];
   /** What it gets of the user's environment. */
   readonly env: Readonly<Record<string, string>>;
@@ -69,13 +70,18 @@ async function examine(
   const scratch = new Scratch();
   try {
     const env = { ...agent.env, ...sandbox.env, POME_TASK: task.prompt, ...scratch.env };
+    const network = await openNetwork(agent, env, scratch.root, warn);
     const raw = await runAgent({
       ...agent,
-      env,
+      env: { ...env, ...network.env },
       signal,
       scratch: scratch.root,
       timeoutSeconds: task.config.timeout,
+    }).catch(async (error: unknown) => {
+      await network.close();
+      throw error;
     });
+    const { modelCalls, egress } = await network.close();
     const mask = (text: string): string =>
       maskText(secretsIn(env).reduce((masked, secret) => masked.replaceAll(secret, REDACTED), text));
     const [stdout, stderr] = [mask(raw.stdout), mask(raw.stderr)];
@@ -86,7 +92,8 @@ async function examine(
         files.write(RUN_FILES.stdout, stdout),
         files.write(RUN_FILES.stderr, stderr),
         files.write(RUN_FILES.signals, mask(await scratch.signals())),
-        files.write(RUN_FILES.egress, ''),
+        files.write(RUN_FILES.egress, egress),
+        modelCalls && files.write(RUN_FILES.modelCalls, modelCalls),
       ]);
     } catch (error) {
       outcome = { ...outcome, disturbance: `The agent's output could not be stored: ${messageOf(error)}` };

@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isCall, maskSecrets, parseLine, sha256, splitLines } from '@twinmesh/events';
 import { ApiError, messageOf } from '@twinmesh/platform/api-error';
 import type { ControlApi, SandboxLaunch } from '@twinmesh/platform/control-api';
+import { isLoopback } from '@twinmesh/platform/http';
 import { AuthoringError, parseSeed, TASK_LIMITS } from '@twinmesh/task';
 import { VERSION } from '../installation.js';
 
@@ -11,13 +12,15 @@ const SESSION_PATH = /^(?:\/([a-z]+))?\/s\/([^/?]+)(.*)$/;
 const sameSecret = (given: unknown, secret: string): boolean =>
   timingSafeEqual(Buffer.from(sha256(String(given))), Buffer.from(sha256(secret)));
 
-/** The server listens on loopback, so the caller is local; an Origin header shows that it is a web page. */
-function requireAdmin({ headers }: IncomingMessage): void {
+/** Without a token the caller must be a local program. An Origin header shows that it is a web page. */
+function requireAdmin({ headers, socket }: IncomingMessage): void {
+  const isLocal =
+    isLoopback(socket.remoteAddress?.replace('::ffff:', '') ?? '') && headers.origin === undefined;
   const token = process.env.TWIN_ADMIN_TOKEN;
-  if (token ? sameSecret(headers['x-admin-token'], token) : headers.origin === undefined) return;
+  if (token ? sameSecret(headers['x-admin-token'], token) : isLocal) return;
   throw new ApiError(
     'forbidden',
-    token ? 'X-Admin-Token is missing or wrong' : 'A web page needs TWIN_ADMIN_TOKEN',
+    token ? 'X-Admin-Token is missing or wrong' : 'A web page or another machine needs TWIN_ADMIN_TOKEN',
   );
 }
 
@@ -86,6 +89,7 @@ export class StandaloneAdmin {
 
     const path = rest.split('?', 1)[0];
     if (path === '/healthz') return Promise.resolve({ ok: true, sid });
+    if (path === '/_pome/health') return Promise.resolve({ ok: true, twin, sid });
     if (path === '/_pome/state') return this.control.state(this.id).then((state) => maskSecrets(state[twin]));
     return path === '/_pome/events' ? this.events(twin) : undefined;
   }

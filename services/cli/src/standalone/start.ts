@@ -30,6 +30,11 @@ function portFor(twin: string): number {
   );
 }
 
+const hostFor = (twin: string): string | undefined =>
+  process.env[`${twin.toUpperCase()}_CLONE_HOST`] ||
+  process.env[`${twin.toUpperCase()}_TWIN_HOST`] ||
+  undefined;
+
 function chosenSeed(file?: string): { file?: string; seed?: unknown } {
   if (file !== undefined && !existsSync(file)) throw new UsageError(`--seed ${file}: there is no such file.`);
   if (file !== undefined) return { file, seed: readSeedFile(file) };
@@ -54,6 +59,7 @@ export async function startTwins(names: readonly string[], flags: StartFlags): P
   const server = await startEmbedded({
     artifactsDir: artifactsDirOf(flags),
     port: flags.port ?? portFor(name),
+    host: hostFor(name),
     front(request, response) {
       if (admin) return admin.handle(request, response);
       response.writeHead(503, { 'retry-after': '1' }).end();

@@ -10,6 +10,7 @@ const RUNNER_FILES: readonly string[] = [
   RUN_FILES.stdout,
   RUN_FILES.stderr,
   RUN_FILES.signals,
+  RUN_FILES.modelCalls,
   RUN_FILES.egress,
   RUN_FILES.narration,
 ];

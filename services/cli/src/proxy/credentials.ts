@@ -1,0 +1,81 @@
+import { escape } from 'node:querystring';
+import { tokenInHeader } from '@twinmesh/gateway/credentials';
+import { isRecord, type WorldDefinition } from '@twinmesh/twin';
+
+export interface VendorRequest {
+  readonly path: string;
+  readonly authorization?: string;
+  readonly body: Buffer;
+}
+
+const CREDENTIAL_FIELDS = ['access_token', 'oauth_token', 'refresh_token', 'api_key', 'client_secret'];
+/** Google and Stripe take an API key as `key`; to GitHub that is an ordinary parameter. */
+const TAKES_KEY = ['gmail', 'stripe'];
+/** Anything shorter is a placeholder, and may well be an ordinary word too. */
+const SHORTEST_SECRET = 16;
+
+function fieldsOf(body: Buffer): [string, unknown][] {
+  const text = body.toString();
+  try {
+    const parsed: unknown = JSON.parse(text);
+    return isRecord(parsed) ? Object.entries(parsed) : [];
+  } catch {
+    const parts = text.matchAll(/; name="(\w+)"\r\n(?:.+\r\n){0,4}\r\n(.*)/g);
+    return [
+      ...new URLSearchParams(text),
+      ...[...parts].map(([, name = '', value]): [string, unknown] => [name, value]),
+    ];
+  }
+}
+
+/** The sandbox's own token, or one that a twin of it issued. */
+const isOfSandbox = (credential: string, sandboxId: string): boolean =>
+  Buffer.from(credential.split('.')[1] ?? '', 'base64url').includes(`"sid":"${sandboxId}"`);
+
+/** Swaps one agent's credentials for its sandbox's token. */
+export class CredentialSwap {
+  /** Remembered, since an agent may go on to write one into a comment. */
+  private readonly seen = new Set<string>();
+
+  constructor(
+    private readonly sandboxId: string,
+    private readonly token: string,
+  ) {}
+
+  /** A request with no credential gets none, and is refused as the vendor would refuse it. */
+  apply(world: WorldDefinition | undefined, { path, authorization, body }: VendorRequest): VendorRequest {
+    const names = [...CREDENTIAL_FIELDS, ...(world?.tokenFields ?? [])];
+    const inQuery = [...names, 'token', ...(TAKES_KEY.includes(world?.name ?? '') ? ['key'] : [])];
+    const given = authorization ? [tokenInHeader(authorization) ?? ''] : [];
+
+    const [route = '', ...query] = path.split('?');
+    const kept = query
+      .join('?')
+      .split('&')
+      .filter((pair) => {
+        const [[name, value] = ['', '']] = new URLSearchParams(pair);
+        if (inQuery.includes(name)) given.push(value);
+        return pair !== '' && !inQuery.includes(name);
+      });
+    if (names.some((name) => body.includes(name)))
+      for (const [name, value] of fieldsOf(body))
+        // A PaymentIntent's client secret is the twin's own data.
+        if (names.includes(name) && typeof value === 'string' && !/^(pi|seti)_/.test(value))
+          given.push(value);
+
+    for (const credential of given)
+      if (credential.length >= SHORTEST_SECRET && !isOfSandbox(credential, this.sandboxId))
+        this.seen.add(credential).add(escape(credential));
+    const [first] = given;
+    const isTainted = [...this.seen].some((secret) => body.includes(secret));
+    return {
+      path: this.scrub(kept.length > 0 ? `${route}?${kept.join('&')}` : route),
+      authorization: first && `Bearer ${isOfSandbox(first, this.sandboxId) ? first : this.token}`,
+      body: isTainted ? Buffer.from(this.scrub(body.toString('latin1')), 'latin1') : body,
+    };
+  }
+
+  scrub(text: string): string {
+    return [...this.seen].reduce((clean, secret) => clean.replaceAll(secret, this.token), text);
+  }
+}

@@ -1,0 +1,37 @@
+const MODEL_HOSTS = [
+  ...['anthropic.com', '*.anthropic.com', 'api.openai.com', 'generativelanguage.googleapis.com'],
+  ...['openrouter.ai', 'ai-gateway.vercel.sh'],
+];
+const BASE_URL_VARIABLES = ['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL', 'OPENAI_API_BASE'];
+
+export interface Destination {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** One spelling for each host: lower case, with no brackets and no closing dot. */
+export const plainHost = (host: string): string => host.toLowerCase().replace(/^\[|[\].]$/g, '');
+
+export const destinationOf = ({ hostname, port, protocol }: URL): Destination => ({
+  host: plainHost(hostname),
+  port: Number(port || (protocol === 'https:' ? 443 : 80)),
+});
+
+export const authorityOf = ({ host, port }: Destination): string =>
+  `${host.includes(':') ? `[${host}]` : host}:${port}`;
+
+export const isLocal = (host: string): boolean => /^(localhost|127(\.\d+){3}|::1)$/.test(host);
+
+/** A pattern is a host, `*.suffix` or `*`. */
+export const matchesAny = (patterns: readonly string[], host: string): boolean =>
+  patterns.some(
+    (pattern) => pattern === host || (/^\*(\.|$)/.test(pattern) && host.endsWith(pattern.slice(1))),
+  );
+
+export function allowList(...environments: readonly NodeJS.ProcessEnv[]): string[] {
+  const added = environments.flatMap((env) => [
+    ...BASE_URL_VARIABLES.map((name) => URL.parse(env[name] ?? '')?.hostname ?? ''),
+    ...(env.POME_EGRESS_ALLOW?.split(',') ?? []),
+  ]);
+  return [...new Set([...MODEL_HOSTS, ...added.map((host) => plainHost(host.trim())).filter(Boolean)])];
+}

@@ -1,0 +1,169 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { Agent, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { join } from 'node:path';
+import { createSecureContext, rootCertificates, TLSSocket, type SecureContext } from 'node:tls';
+import { gunzipSync } from 'node:zlib';
+import { isControlPath } from '@twinmesh/gateway';
+import { createHttpServer, ORIGIN_HEADER, readBody } from '@twinmesh/platform/http';
+import { encodeReply, LIMITS, Problem, type WorldDefinition } from '@twinmesh/twin';
+import { worlds } from '../registry.js';
+import { makeCertificates } from './authority.js';
+import { CredentialSwap } from './credentials.js';
+import { destinationOf, plainHost, type Destination } from './hosts.js';
+import { endToEnd, relay } from './relay.js';
+import { exchangeToken, TOKEN_HOSTS } from './token-exchange.js';
+
+export interface InterceptedSandbox {
+  readonly id: string;
+  readonly token: string;
+  readonly gateway: URL;
+  /** Where the certificate bundle may be written. */
+  readonly scratch: string;
+}
+
+interface Vendors {
+  readonly byHost: ReadonlyMap<string, WorldDefinition>;
+  readonly context: SecureContext;
+  readonly bundle: string;
+}
+
+const VENDOR_DOMAIN =
+  /(^|\.)((github|githubusercontent|stripe|slack|gmail|mail\.google|gmail\.mtls\.googleapis)\.com|linear\.app)$/;
+const BUNDLE_VARIABLES = [
+  ...['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'CURL_CA_BUNDLE', 'REQUESTS_CA_BUNDLE', 'HTTPLIB2_CA_CERTS'],
+  'GIT_SSL_CAINFO',
+];
+const TOKEN_VARIABLES = [
+  ...['GH_TOKEN', 'GITHUB_TOKEN', 'GITHUB_PERSONAL_ACCESS_TOKEN', 'STRIPE_API_KEY', 'STRIPE_SECRET_KEY'],
+  ...['SLACK_TOKEN', 'SLACK_BOT_TOKEN', 'LINEAR_API_KEY', 'GMAIL_TOKEN', 'GMAIL_ACCESS_TOKEN'],
+  ...['GOOGLE_ACCESS_TOKEN', 'GOOGLE_OAUTH_ACCESS_TOKEN'],
+];
+
+/** All five, so that a vendor that the task lacks is refused by the sandbox rather than reached. */
+async function loadVendors(): Promise<Vendors> {
+  const all = await Promise.all(worlds.names.map((name) => worlds.load(name)));
+  const byHost = new Map(all.flatMap((world) => world.hosts.map((host) => [host, world] as const)));
+  const { authority, cert, key } = await makeCertificates([...byHost.keys(), ...TOKEN_HOSTS]);
+  // Most of the variables replace a client's roots, and it still has to trust its model provider.
+  const own = [...new Set(BUNDLE_VARIABLES.map((name) => process.env[name] ?? ''))].filter(existsSync);
+  const bundle = [authority, ...rootCertificates, ...own.map((file) => readFileSync(file, 'utf8')), ''].join(
+    '\n',
+  );
+  return { byHost, context: createSecureContext({ cert, key }), bundle };
+}
+
+let vendors: Promise<Vendors> | undefined;
+
+async function decodedBody(request: IncomingMessage, limit: number): Promise<Buffer> {
+  const tooLarge = new Problem('too_large', `A request body may have at most ${limit / 2 ** 20} MiB`);
+  const body = await readBody(request, limit);
+  if (!body) throw tooLarge;
+  if (request.headers['content-encoding'] !== 'gzip' || body.length === 0) return body;
+  try {
+    return gunzipSync(body, { maxOutputLength: limit });
+  } catch (error) {
+    throw error instanceof RangeError ? tooLarge : new Problem('malformed', 'The body is not valid gzip');
+  }
+}
+
+/** Answers on the vendors' own host names from one sandbox. */
+export class Interceptor {
+  readonly env: Readonly<Record<string, string>>;
+  private readonly credentials: CredentialSwap;
+  private readonly agent = new Agent({ keepAlive: true });
+
+  static async create(sandbox: InterceptedSandbox): Promise<Interceptor> {
+    return new Interceptor(await (vendors ??= loadVendors()), sandbox);
+  }
+
+  private constructor(
+    private readonly vendors: Vendors,
+    private readonly sandbox: InterceptedSandbox,
+  ) {
+    const bundleFile = join(sandbox.scratch, 'authorities.pem');
+    writeFileSync(bundleFile, vendors.bundle);
+    this.credentials = new CredentialSwap(sandbox.id, sandbox.token);
+    this.env = {
+      ...Object.fromEntries(BUNDLE_VARIABLES.map((name) => [name, bundleFile])),
+      ...Object.fromEntries(TOKEN_VARIABLES.map((name) => [name, sandbox.token])),
+      GH_NO_UPDATE_NOTIFIER: '1',
+    };
+  }
+
+  answers(host: string): boolean {
+    return this.vendors.byHost.has(host) || TOKEN_HOSTS.includes(host);
+  }
+
+  isVendor(host: string): boolean {
+    return VENDOR_DOMAIN.test(host);
+  }
+
+  /** Takes the far end of a tunnel. Some clients tunnel plain HTTP too. */
+  open(tunnel: Socket, { host, port }: Destination): void {
+    const origin = new URL(`${port === 80 ? 'http' : 'https'}://${host}`);
+    const server = createHttpServer((request, response) => {
+      this.serve(origin, request.url ?? '/', request, response).catch(() => response.destroy());
+    });
+    const secureContext = this.vendors.context;
+    server.emit(
+      'connection',
+      port === 80 ? tunnel : new TLSSocket(tunnel, { isServer: true, secureContext }),
+    );
+  }
+
+  async serve(origin: URL, asked: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { id, token, gateway } = this.sandbox;
+    const host = plainHost(origin.hostname);
+    const world = this.vendors.byHost.get(host);
+    let sent: Buffer;
+    try {
+      sent = await decodedBody(request, world?.maxBodyBytes ?? LIMITS.bodyBytes);
+    } catch (error) {
+      if (!(error instanceof Problem) || !world) throw error;
+      const { headers, body } = encodeReply(world.refuse(error));
+      return void response.writeHead(error.status, headers).end(body);
+    }
+    const { authorization: offered, ...others } = endToEnd(request.headers);
+    const { path, authorization, body } = this.credentials.apply(world, {
+      path: asked,
+      authorization: offered,
+      body: sent,
+    });
+
+    const exchanged = exchangeToken(host + path.split('?', 1)[0], token);
+    if (exchanged || !world) {
+      response.writeHead(exchanged?.status ?? 404, { 'content-type': 'application/json' });
+      return void response.end(
+        JSON.stringify(exchanged?.body ?? { error: 'twinmesh only issues tokens here' }),
+      );
+    }
+    const headers = {
+      ...Object.fromEntries(
+        Object.entries(others)
+          .filter(
+            ([name]) =>
+              !/^(content-length|(content|transfer)-encoding)$/.test(name) && name !== ORIGIN_HEADER,
+          )
+          .map(([name, value]) => [name, this.credentials.scrub(String(value))]),
+      ),
+      ...(authorization && { authorization }),
+      ...(body.length > 0 && { 'content-length': body.length }),
+      host,
+      'x-forwarded-proto': origin.protocol.slice(0, -1),
+    };
+    // Stripe serves MCP at the root of its host, and the platform keeps a few paths, the root among them.
+    const routed = path === '/' && host.startsWith('mcp.') ? '/mcp' : path;
+    const prefix = isControlPath({ url: routed }) ? `/${world.name}/s/${id}` : '';
+    const { method } = request;
+    relay(
+      { ...destinationOf(gateway), agent: this.agent, method, path: prefix + routed, headers },
+      body,
+      response,
+    );
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+}

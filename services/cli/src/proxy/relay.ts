@@ -1,0 +1,30 @@
+import {
+  request as httpRequest,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type RequestOptions,
+  type ServerResponse,
+} from 'node:http';
+import { pipeline } from 'node:stream';
+
+/** The headers that are meant for the server, not for the proxy. */
+export const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
+  Object.fromEntries(
+    Object.entries(headers).filter(([name]) => !/^(proxy-.*|connection|expect)$/.test(name)),
+  );
+
+/** Sends a request on and its reply back. A dropped connection reaches the agent as one. */
+export function relay(
+  options: RequestOptions,
+  body: Buffer | IncomingMessage,
+  response: ServerResponse,
+): void {
+  const upstream = httpRequest(options, (reply) => {
+    response.writeHead(reply.statusCode ?? 502, endToEnd(reply.headers));
+    pipeline(reply, response, () => undefined);
+  });
+  upstream.on('error', () => response.headersSent || response.destroy());
+  response.on('close', () => response.writableFinished || upstream.destroy());
+  if (Buffer.isBuffer(body)) upstream.end(body);
+  else body.pipe(upstream);
+}
