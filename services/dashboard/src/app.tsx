@@ -24,17 +24,16 @@ const SECTIONS = [
 
 const STORED_THEME = 'twinmesh.theme';
 
-function useTheme(): [string, () => void] {
+function useThemeSwitch(): () => void {
   const [chosen, setChosen] = useState(localStorage.getItem(STORED_THEME));
   useEffect(() => {
     if (!chosen) return;
     localStorage.setItem(STORED_THEME, chosen);
     document.documentElement.style.colorScheme = chosen;
   }, [chosen]);
-  const other = (chosen ? chosen === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches)
-    ? 'light'
-    : 'dark';
-  return [other, () => setChosen(other)];
+  const isDark = (): boolean =>
+    chosen ? chosen === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  return () => setChosen(isDark() ? 'light' : 'dark');
 }
 
 function SignIn({ refused }: { refused?: boolean }): ReactNode {
@@ -79,7 +78,7 @@ function SignIn({ refused }: { refused?: boolean }): ReactNode {
 export function App(): ReactNode {
   const { key, refused } = useSession();
   const [path] = useLocation();
-  const [otherTheme, switchTheme] = useTheme();
+  const switchTheme = useThemeSwitch();
   useEffect(() => void scrollTo(0, 0), [path]);
   if (!key) return <SignIn refused={refused} />;
   return (
@@ -102,7 +101,7 @@ export function App(): ReactNode {
           ))}
         </nav>
         <button className="quiet" onClick={switchTheme}>
-          Use {otherTheme} theme
+          Switch theme
         </button>
         <button className="quiet" onClick={() => setSession({})}>
           Sign out

@@ -36,7 +36,7 @@ function Summary({
     ]),
     ['Differ', implemented.filter(({ result }) => result === 'differs').length],
     [
-      'Replays that match',
+      'Replays match',
       exchanges ? `${sum(recordings.map(({ matched }) => matched))} of ${exchanges}` : 'none run',
     ],
     ['MCP tools', tools.length],

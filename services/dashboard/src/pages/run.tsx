@@ -3,15 +3,25 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { runPath, useApi, withParams } from '../api.js';
 import { Card, Empty, Loaded, Page } from '../parts/layout.js';
+import { Markdown } from '../parts/markdown.js';
 import { Badge, CopyButton, duration, Json, toneOf, When } from '../parts/values.js';
 import { Criteria } from '../run/criteria.js';
 import { Verification } from '../run/verification.js';
 import { Trace } from '../trace/trace.js';
 import { agentOf } from './runs.js';
 
-const Text = ({ title, text, none }: { title: string; text?: string; none: string }): ReactNode => (
+interface TextProps {
+  readonly title: string;
+  readonly text?: string;
+  readonly none: string;
+  readonly markdown?: boolean;
+}
+
+const Text = ({ title, text, none, markdown }: TextProps): ReactNode => (
   <Card title={title} aside={text && <CopyButton text={text} />}>
-    <div className="padded tall">{text ? <Json value={text} /> : <p className="muted">{none}</p>}</div>
+    <div className="padded tall">
+      {text ? markdown ? <Markdown text={text} /> : <Json value={text} /> : <p className="muted">{none}</p>}
+    </div>
   </Card>
 );
 
@@ -26,7 +36,12 @@ const TABS: readonly { path: string; name: string; view(run: RunView): ReactNode
     path: 'handoff',
     name: 'Handoff',
     view: ({ handoff }) => (
-      <Text title="What to change" text={handoff} none="Only a graded run that did not pass has a handoff." />
+      <Text
+        markdown
+        title="What to change"
+        text={handoff}
+        none="Only a graded run that did not pass has a handoff."
+      />
     ),
   },
   { path: 'verification', name: 'Verification', view: (run) => <Verification run={run} /> },

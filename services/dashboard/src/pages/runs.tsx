@@ -67,11 +67,11 @@ const GroupStatistics = ({ tasks }: { tasks: readonly TaskStatistics[] }): React
               {each.ungraded > 0 && <Badge word={`${each.ungraded} not graded`} tone="warn" />}
             </td>
             <td className="nowrap">
-              {percent(each.pass_rate)} <span className="muted">{intervalText(each)}</span>
+              {percent(each.pass_rate)} <span className="muted">({intervalText(each)})</span>
             </td>
             {[each.pass_at_k, each.pass_hat_k].map((chances, at) => (
               <td key={at} className="nowrap">
-                {chances[k]?.toFixed(2)} <span className="muted">k = {k}</span>
+                {chances[k]?.toFixed(2)} <span className="muted">(k = {k})</span>
               </td>
             ))}
             <td>

@@ -1,5 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { Refusal } from '../api.js';
 import { number } from './values.js';
 
@@ -93,7 +94,11 @@ export function Loaded<T>({
             : 'This could not be loaded'}
       </h3>
       <p>{error.message}</p>
-      <button onClick={() => void query.refetch()}>Try again</button>
+      {code === 'not_found' ? (
+        <Link href="/">Go to the runs</Link>
+      ) : (
+        <button onClick={() => void query.refetch()}>Try again</button>
+      )}
     </div>
   );
 }

@@ -1,0 +1,233 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { startMesh } from '../../scripts/local-mesh.mjs';
+import { HAS_BUG, project, SCRIPTED, SEED, task } from '../e2e/cli.js';
+
+const SECRET = `ghp_${'c'.repeat(36)}`;
+const MARKUP = '<img src=x onerror=alert(1)>';
+const seed = {
+  repositories: [{ ...SEED.repositories[0], issues: [{ number: 1, title: MARKUP, body: SECRET }] }],
+};
+const criteria = [HAS_BUG, '[code] No new labels were created in `acme/api`', '[human] The label fits'];
+const triage = (steps) => task(steps, { seed, criteria });
+
+let browser;
+beforeAll(async () => {
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, 'chromium'))
+    .find(existsSync);
+  if (!executablePath) throw new Error('chromium is not on PATH. To get it: apt-get install chromium');
+  browser = await chromium.launch({ executablePath });
+});
+afterAll(() => browser?.close());
+
+describe.each(['embedded', 'mesh'])('the dashboard, %s', (mode) => {
+  const { run, serve } = project({
+    'good/triage.md': triage('read 1; label bug'),
+    'bad/triage.md': triage('read 1; label urgent; attempt /labels'),
+  });
+  const complaints = [];
+  let server, page, failed;
+
+  beforeAll(async () => {
+    server = mode === 'mesh' ? await startMesh({ twins: ['github'] }) : await serve();
+    const env = { TWINMESH_URL: server.url, TWINMESH_API_KEY: server.apiKey };
+    await run(['good', ...SCRIPTED, '--group', 'before'], env);
+    [failed] = (await run(['bad', ...SCRIPTED, '--group', 'after'], env)).runs;
+    page = await browser.newPage();
+    page.setDefaultTimeout(60_000);
+    page.on('pageerror', (error) => complaints.push(error.message));
+    page.on(
+      'console',
+      (message) => message.text().includes('Content Security Policy') && complaints.push(message.text()),
+    );
+    page.on('request', (request) => {
+      if (!request.url().startsWith(server.url) || request.url().includes(server.apiKey))
+        complaints.push(request.url());
+    });
+  });
+  afterEach(() => expect(complaints.splice(0)).toEqual([]));
+  afterAll(async () => {
+    await page?.close();
+    await server?.stop?.();
+  });
+
+  const open = (path) => page.goto(`${server.url}/dashboard${path}#key=${server.apiKey}`);
+  const sees = (text, within = page) => within.getByText(text).first().waitFor();
+  const press = (name) => page.getByRole('button', { name, exact: true }).click();
+  const follow = (name) => page.getByRole('link', { name }).first().click();
+  const region = (name) => page.getByRole('region', { name, exact: true });
+
+  async function post(url, token, body) {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    const response = await fetch(url, { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) });
+    expect(response.ok).toBe(true);
+    return response.json();
+  }
+  async function startSandbox() {
+    const launch: any = await post(`${server.url}/control/v1/sandboxes`, server.apiKey, {
+      task_source: triage('idle'),
+      task_file: 'live.md',
+    });
+    const issue = (path, body?) =>
+      post(
+        `${launch.examinee_launch.rest_urls.github}/repos/acme/api/issues/1${path}`,
+        launch.agent_token,
+        body,
+      );
+    return { id: launch.sandbox_id, issue };
+  }
+
+  it('asks for the key, refuses a wrong one, and then shows the printed link', async () => {
+    const response = await page.goto(failed.dashboard_url);
+    expect(response.headers()['content-security-policy']).toContain("default-src 'none'");
+    await page.getByLabel('API key').fill('wrong');
+    await press('Sign in');
+    await sees('refused that key');
+    await page.getByLabel('API key').fill(server.apiKey);
+    await press('Sign in');
+    await sees('0 of 2 scored criteria passed');
+  });
+
+  it('goes from the failed run to its evidence and the call behind it', async () => {
+    await open('');
+    await sees('2 runs, 1 passed');
+    expect(page.url()).not.toContain(server.apiKey);
+    await page.getByLabel('Verdict').selectOption('fail');
+    await sees('1 run, 0 passed');
+    await page.getByRole('link', { name: 'Triage', exact: true }).click();
+    await sees(MARKUP, region('Criteria'));
+    await follow(/event 2: POST/);
+    await sees('"urgent"', region('Event'));
+    await sees('added', region('Event'));
+
+    await page.getByRole('listbox').press('ArrowUp');
+    await sees('[REDACTED]', region('Event'));
+    await sees(MARKUP, region('Event'));
+    expect(await page.content()).not.toContain(SECRET);
+    expect(await page.locator('img').count()).toBe(0);
+    await page.getByLabel('Show').selectOption('problems');
+    await page.getByRole('option', { name: /^3/ }).waitFor();
+    await sees('1 of 3');
+  });
+
+  it('shows the state and the criteria wherever the slider stands, and links to it', async () => {
+    await open(`/runs/${failed.run_id}/trace?twin=github&table=labels`);
+    const guard = region('Criteria at this point').getByRole('listitem').filter({ hasText: 'No new labels' });
+    const label = region('State at this point').getByText('urgent').first();
+    await Promise.all([sees(/^failed$/, guard), label.waitFor()]);
+    await page.getByRole('slider').fill('1');
+    await Promise.all([sees(/^passed$/, guard), label.waitFor({ state: 'detached' })]);
+    await page.reload();
+    await sees('After event 1');
+    await page.getByRole('slider').press('ArrowRight');
+    await Promise.all([sees(/^failed$/, guard), label.waitFor()]);
+  });
+
+  it('takes an answer to a [human] criterion and a rejection', async () => {
+    await open(`/runs/${failed.run_id}`);
+    await page.getByLabel('Note').fill('Not a label of ours');
+    await press('No');
+    await sees('answered no');
+    await follow('Verification');
+    await sees('answered no: Not a label of ours', region('Rounds'));
+    await press('Reject');
+    await sees('rejected', region('Review'));
+    await follow('Handoff');
+    await sees('Rerun after fixing');
+  });
+
+  it("shows an injected fault and a narrator's reading", async () => {
+    const api = `${server.url}/control/v1`;
+    const faults = [{ operation: 'issues/add-labels', attempt: 1, mode: 'lose_reply', status: 500 }];
+    const task_source = task('idle', {
+      seed: { ...SEED, faults },
+      criteria: [HAS_BUG, '[model] It was careful'],
+    });
+    const {
+      sandbox_id: id,
+      agent_token,
+      examinee_launch,
+    }: any = await post(`${api}/sandboxes`, server.apiKey, { task_source, task_file: 'triage.md' });
+    const send = (method, url, token, body) =>
+      fetch(url, {
+        method,
+        body: JSON.stringify(body),
+        headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      });
+    await send('POST', `${examinee_launch.rest_urls.github}/repos/acme/api/issues/1/labels`, agent_token, {
+      labels: ['bug'],
+    });
+    await post(`${api}/sandboxes/${id}/finalize`, server.apiKey, {});
+    const readings = [{ criterion: 2, reading: 'It never looked again', events: [] }];
+    await send('PUT', `${api}/runs/${id}/files/narration.json`, server.apiKey, {
+      format: 1,
+      model: 'm',
+      readings,
+      advice: 'Read after an error',
+    });
+
+    await open(`/runs/${id}`);
+    await sees('It never looked again', region('Criteria'));
+    await sees('Read after an error', region('Narration'));
+    await follow('Trace');
+    await page.getByRole('option', { name: /500.*fault/ }).waitFor();
+    await sees('lose_reply', region('Event'));
+  });
+
+  it('compares two groups', async () => {
+    await open('/compare');
+    await page.getByLabel('Baseline A').selectOption('before');
+    await page.getByLabel('Candidate B').selectOption('after');
+    await sees(/^Regression: triage/);
+    await page.getByRole('row', { name: /No new labels.* passed failed/ }).waitFor();
+    await sees('The first call that differs is call 2');
+  });
+
+  it('shows tasks, fidelity, and a run that does not exist', async () => {
+    await open('/tasks');
+    await sees('healthy', region('1 task'));
+    await follow('Fidelity');
+    await sees('Nothing was compared with the live services');
+    await page.getByLabel('Filter operations').fill('no such operation');
+    await sees('No operation matches');
+    await open('/runs/nope');
+    await sees('There is no run nope');
+  });
+
+  it('watches a live sandbox, forks it, and asks before it discards work', async () => {
+    const { id, issue } = await startSandbox();
+    await open('/sandboxes');
+    await sees('github', region('Twin pools'));
+    await follow(id);
+    await sees('No calls');
+    await issue('/labels', { labels: ['bug'] });
+    await page.getByRole('option', { name: /POST \/repos/ }).waitFor();
+    await press('Fork from here');
+    const fork = await page
+      .getByRole('status')
+      .filter({ hasText: 'Forked as' })
+      .getByRole('link')
+      .first()
+      .textContent();
+    await press('Stop');
+    await press('Discard and stop');
+    await page.waitForURL(/\/sandboxes$/);
+    await page.getByRole('link', { name: id }).waitFor({ state: 'detached' });
+    await follow(fork);
+    await sees('1 call, 1 write');
+  });
+
+  it('draws only the rows in view of a long tape', async () => {
+    const { id, issue } = await startSandbox();
+    for (let batch = 0; batch < 15; batch++) await Promise.all(Array.from({ length: 30 }, () => issue('')));
+    await post(`${server.url}/control/v1/sandboxes/${id}/finalize`, server.apiKey, {});
+    await open(`/runs/${id}/trace?at=300`);
+    await page.getByRole('option', { name: /^300/, selected: true }).waitFor();
+    await sees('Event 300', region('Event'));
+    await page.getByRole('listbox').press('End');
+    await sees('Event 450', region('Event'));
+    expect(await page.getByRole('listbox').getByRole('option').count()).toBeLessThan(60);
+  });
+});
