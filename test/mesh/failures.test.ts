@@ -8,6 +8,7 @@ import { signingKeyOf } from '@twinmesh/twin';
 import { startMesh } from '../../scripts/local-mesh.mjs';
 import { eventually } from '../support/eventually.js';
 import { COMMENT_TASK, COMMENTS, commentsIn, NOTHING_LOST, startLoad } from '../support/load.js';
+import { startReceiver, subscribe } from '../support/receiver.js';
 import { handleOn } from '../support/sandbox.js';
 
 let mesh, control, load;
@@ -47,7 +48,11 @@ async function restoreMesh() {
 }
 
 beforeAll(async () => {
-  mesh = await startMesh({ twins: ['github'], counts: { 'twin-github': 2 } });
+  mesh = await startMesh({
+    twins: ['github'],
+    counts: { 'twin-github': 2 },
+    env: { TWINMESH_WEBHOOK_ALLOW: '127.0.0.1' },
+  });
   control = new ControlClient(mesh.url, mesh.apiKey);
 });
 beforeEach(restoreMesh);
@@ -117,6 +122,20 @@ it('lets a replica that was frozen past its lease neither write nor serve stale 
     'during',
     'after',
   ]);
+});
+
+it('does not send a webhook again when another replica takes over', async () => {
+  using receiver = await startReceiver();
+  const sandbox = await newSandbox();
+  const attempts = async () => (await sandbox.tape()).filter(({ kind }) => kind === 'TwinWebhookEvent');
+  await subscribe(sandbox, receiver.url);
+  await comment(sandbox, 'before');
+  await eventually(async () => expect(await attempts()).toHaveLength(2));
+
+  await (await holderOf(sandbox)).stop('SIGTERM');
+  await comment(sandbox, 'after');
+  await eventually(async () => expect(await attempts()).toHaveLength(3));
+  expect(receiver.events).toEqual(['ping', 'issue_comment', 'issue_comment']);
 });
 
 it('answers a repeated call from the tape, on another replica too, while the tape service is down', async () => {
