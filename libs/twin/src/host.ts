@@ -108,8 +108,11 @@ export class TwinHost implements TwinControl {
     this.install(await this.rebuild(spec, 0));
   }
 
-  reset(spec: SandboxSpec): Promise<void> {
-    return this.create(spec);
+  /** Two requests may finish the same reset, and the later must not undo calls made in between. */
+  async reset(spec: SandboxSpec): Promise<void> {
+    const fresh = await this.rebuild(spec, 0);
+    if ((this.sandboxes.get(spec.sandboxId)?.spec.generation ?? Infinity) < spec.generation)
+      this.install(fresh);
   }
 
   snapshot(tape: TapeRef): Promise<Snapshot> {

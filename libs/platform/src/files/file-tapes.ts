@@ -36,7 +36,7 @@ export class FileTapes implements TapeStore {
   constructor(private readonly artifactsDir: string) {}
 
   async open({ sandboxId, generation }: TapeRef, run?: RunMeta): Promise<void> {
-    if (this.tapes.get(sandboxId)?.generation === generation) return;
+    if ((this.tapes.get(sandboxId)?.generation ?? 0) >= generation) return;
     this.discard(sandboxId);
     const runFile = run && join(runDirectory(this.artifactsDir, run.scenario, run.run_id), RUN_FILES.events);
     if (runFile) writeFileSync(runFile, runStartedLine(run));
