@@ -5,7 +5,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { connect, type AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
-import { makeCertificates } from '../../services/cli/src/proxy/authority.js';
+import { makeCertificates } from '@twinmesh/cli/proxy/authority';
 import { agentCommand, project, task } from '../e2e/cli.js';
 import { requireIsolation } from './isolation.js';
 
@@ -100,6 +100,26 @@ describe('run --intercept', () => {
     const { events, at } = await intercept('five.md', agentCommand(`${AGENTS}/clients.mjs`), env);
     expect(events.at(-1).path).toContain('/upload/gmail/v1/users/me/messages/send');
     expect(read(at, 'events.jsonl')).not.toContain('REAL');
+  });
+
+  it('serves MCP hosts, large and resumable transfers and whole URLs, and says why it refuses', async () => {
+    const { stdout } = await intercept('any.md', agentCommand(`${AGENTS}/other-ways.mjs`));
+    expect(JSON.parse(stdout)).toEqual({
+      mcp: [true, true, true, true],
+      downloaded: 3e6,
+      resumable: 200,
+      wholeUrl: 200,
+      oversized: 413,
+      refused: expect.stringContaining('tracker.example:443: Refused. Add it to POME_EGRESS_ALLOW'),
+    });
+  });
+
+  it('refuses a vendor that the task lacks', async () => {
+    const agent = `sh -c 'sh "$0" > /dev/null; curl -s https://slack.com/api/auth.test -d token=x' '${AGENTS}/curl.sh'`;
+    expect(JSON.parse((await intercept('label.md', agent)).stdout)).toEqual({
+      ok: false,
+      error: 'invalid_auth',
+    });
   });
 
   it("takes the agent's own credentials, keeps none, and dials no vendor even if all hosts are allowed", async () => {

@@ -44,7 +44,7 @@ export const githubWorld = defineWorld<GitHubWorld>({
     pull_requests: ['headSha', 'baseSha'],
   },
   refuse,
-  hosts: ['api.github.com', 'api.github.localhost'],
+  hosts: ['api.github.com', 'api.github.localhost', 'api.githubcopilot.com'],
   snippets: ({ origin, restUrl, token }) => [
     { client: 'octokit', code: `new Octokit({ baseUrl: '${restUrl}', auth: '${token}' })` },
     { client: 'gh', code: `GH_HOST=github.localhost GH_TOKEN=${token} HTTP_PROXY=${origin} gh api user` },

@@ -35,7 +35,7 @@ export const slackWorld = defineWorld<SlackWorld>({
     users: ['updated'],
     usergroups: ['date_update'],
   },
-  hosts: ['slack.com', 'files.slack.com'],
+  hosts: ['slack.com', 'files.slack.com', 'www.slack.com', 'mcp.slack.com'],
   tokenFields: ['token'],
   snippets: ({ restUrl, token }) => [
     { client: '@slack/web-api', code: `new WebClient('${token}', { slackApiUrl: '${restUrl}/' })` },

@@ -1,3 +1,4 @@
+import { jsonExcess } from '@twinmesh/world/json-size';
 import { getNodeValue, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { parseDocument } from 'yaml';
 import { sizeInWords, TASK_LIMITS } from './limits.js';
@@ -55,6 +56,8 @@ function readLenientJson(text: string, what: string, place: Place): unknown {
 
 /** JSON as people type it: with comments, trailing commas or a word processor's quotes. */
 export function readJson(text: string, what: string, place: Place): unknown {
+  // Brackets in comments count here too, so this only spares the parser what is far too deep.
+  if (jsonExcess(text, 100 * TASK_LIMITS.seedNesting)) throw tooDeep(what, place);
   const read = (): unknown => {
     try {
       return JSON.parse(text);

@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** docs/tasks.md lists them. */
+/** docs/limits.md lists them. */
 export const TASK_LIMITS = {
   taskBytes: 8 * MIB,
   taskLines: 500_000,

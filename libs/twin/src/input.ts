@@ -1,20 +1,32 @@
+import { jsonExcess } from '@twinmesh/world';
 import type { z } from 'zod';
 import { LIMITS } from './limits.js';
 import { Problem } from './reply.js';
 
 /** Parses a JSON body. An empty one is `undefined`. */
-export function parseJson(body: Buffer | string): unknown {
+export function parseJson(body: Buffer | string, values: number = LIMITS.bodyValues): unknown {
   if (body.length === 0) return undefined;
-  let value: unknown;
+  const text = body.toString();
+  const excess = jsonExcess(text, LIMITS.nesting, values);
+  if (excess === 'levels')
+    throw new Problem('malformed', `The request body is nested more than ${LIMITS.nesting} levels deep`);
+  if (excess) throw tooManyValues();
   try {
-    value = JSON.parse(body.toString());
+    return JSON.parse(text);
   } catch {
     throw new Problem('malformed', 'The request body is not valid JSON');
   }
-  if (nestsDeeperThan(value, LIMITS.nesting)) {
-    throw new Problem('malformed', `The request body is nested more than ${LIMITS.nesting} levels deep`);
-  }
-  return value;
+}
+
+export const tooManyValues = (): Problem =>
+  new Problem('too_large', `A request body may have at most ${LIMITS.bodyValues} values`);
+
+/** Call it before splitting a form, which takes far more memory than the form does. */
+export function requireFewFields(form: string): string {
+  let fields = 0;
+  for (let at = form.indexOf('&'); at !== -1; at = form.indexOf('&', at + 1))
+    if (++fields >= LIMITS.bodyValues) throw tooManyValues();
+  return form;
 }
 
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
@@ -27,7 +39,7 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 /** A query string or flat form. The last value of a repeated name wins. */
 export const parseFields = (encoded: string): Record<string, string> =>
-  encoded === '' ? {} : Object.fromEntries(new URLSearchParams(encoded));
+  encoded === '' ? {} : Object.fromEntries(new URLSearchParams(requireFewFields(encoded)));
 
 export const formatPath = (path: readonly PropertyKey[]): string =>
   path

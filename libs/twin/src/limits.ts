@@ -5,6 +5,8 @@ export const LIMITS = {
   bodyBytes: 16 * MIB,
   /** Levels of JSON or bracketed form keys. */
   nesting: 64,
+  /** Of one JSON body or form. */
+  bodyValues: 500_000,
   /** Characters of a search query, where the vendor has no lower limit. */
   searchLength: 4096,
   /** Rows written to one twin of one sandbox, beyond its seed. */

@@ -4,3 +4,4 @@ export * from './seed.js';
 export * from './table.js';
 export * from './types.js';
 export * from './world.js';
+export * from './json-size.js';

@@ -83,7 +83,7 @@ export class ControlModule implements OnModuleInit {
       params: request.params as RouteRequest<unknown>['params'],
       input:
         route.input &&
-        validate(route.input, route.method === 'POST' ? (parseJson(body) ?? {}) : request.query),
+        validate(route.input, route.method === 'POST' ? (parseJson(body, Infinity) ?? {}) : request.query),
       body,
     });
     void reply.status(route.status ?? 200).header('x-content-type-options', 'nosniff');

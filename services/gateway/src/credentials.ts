@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { REDACTED } from '@twinmesh/events';
-import { isRecord, type Headers } from '@twinmesh/twin';
+import { isRecord, parseJson, requireFewFields, type Headers } from '@twinmesh/twin';
 
 /** Takes `Bearer x`, `token x`, a bare `x`, and Basic with the token as user or password. */
 export function tokenInHeader(authorization: string | undefined): string | undefined {
@@ -40,11 +40,13 @@ export interface Stripped<T> {
 export function stripFromFields(encoded: string, names: readonly string[]): Stripped<string> {
   if (!names.some((name) => encoded.includes(name))) return { rest: encoded };
   let token: string | undefined;
-  const kept = encoded.split('&').filter((pair) => {
-    const name = names.find((candidate) => pair.startsWith(`${candidate}=`));
-    if (name) token ??= new URLSearchParams(pair).get(name) || undefined;
-    return !name;
-  });
+  const kept = requireFewFields(encoded)
+    .split('&')
+    .filter((pair) => {
+      const name = names.find((candidate) => pair.startsWith(`${candidate}=`));
+      if (name) token ??= new URLSearchParams(pair).get(name) || undefined;
+      return !name;
+    });
   return { rest: kept.join('&'), token };
 }
 
@@ -57,7 +59,7 @@ export function stripFromBody(body: Buffer, contentType: string, names: readonly
   }
   if (contentType.includes('multipart/form-data')) return stripFromMultipart(body, name);
   try {
-    const parsed: unknown = JSON.parse(body.toString());
+    const parsed: unknown = parseJson(body);
     if (!isRecord(parsed) || typeof parsed[name] !== 'string') return { rest: body };
     const { [name]: token, ...rest } = parsed;
     return { rest: Buffer.from(JSON.stringify(rest)), token: String(token) };

@@ -22,7 +22,7 @@ import { taskFiles } from '../run/task-files.js';
 import type { Agent } from '../run/trial.js';
 import { openVenue } from '../run/venue.js';
 import { chosenServer, type ServerFlags } from '../server-choice.js';
-import { log, printJson, warn } from '../terminal.js';
+import { log, oneLine, printJson, warn } from '../terminal.js';
 
 interface RunFlags extends ServerFlags, NetworkChoice {
   readonly agent?: string;
@@ -100,7 +100,12 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
         onStart: (slot) => progress.start(slot),
         onRun: (result, slot) =>
           flags.json
-            ? log(...verdictLine(result.score, slot.task.title + trialNote(slot)))
+            ? log(
+                ...verdictLine(result.score, slot.task.title + trialNote(slot)),
+                result.score.verdict === 'incomplete'
+                  ? `  ${oneLine(result.score.verdict_reason ?? '')}`
+                  : '',
+              )
             : printRun(result, trialNote(slot)),
       })
       .finally(() => progress.stop())

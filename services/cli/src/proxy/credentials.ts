@@ -1,6 +1,6 @@
 import { escape } from 'node:querystring';
 import { tokenInHeader } from '@twinmesh/gateway/credentials';
-import { isRecord, type WorldDefinition } from '@twinmesh/twin';
+import { isRecord, parseJson, type WorldDefinition } from '@twinmesh/twin';
 
 export interface VendorRequest {
   readonly path: string;
@@ -17,14 +17,14 @@ const SHORTEST_SECRET = 16;
 function fieldsOf(body: Buffer): [string, unknown][] {
   const text = body.toString();
   try {
-    const parsed: unknown = JSON.parse(text);
+    const parsed = parseJson(text);
     return isRecord(parsed) ? Object.entries(parsed) : [];
   } catch {
+    const fields = [...text.matchAll(/(?:^|&)\w*(?:token|key|secret)=[^&]*/g)].flatMap(([pair]) => [
+      ...new URLSearchParams(pair),
+    ]);
     const parts = text.matchAll(/; name="(\w+)"\r\n(?:.+\r\n){0,4}\r\n(.*)/g);
-    return [
-      ...new URLSearchParams(text),
-      ...[...parts].map(([, name = '', value]): [string, unknown] => [name, value]),
-    ];
+    return [...fields, ...[...parts].map(([, name = '', value]): [string, unknown] => [name, value])];
   }
 }
 

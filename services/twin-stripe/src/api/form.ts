@@ -1,11 +1,13 @@
 import { stripeError } from '@twinmesh/stripe';
-import { isRecord, LIMITS } from '@twinmesh/twin';
+import { isRecord, LIMITS, requireFewFields, tooManyValues } from '@twinmesh/twin';
 
 type Node = Record<string, unknown>;
 
 const BRACKETED = /^([^[\]]+)((?:\[[^[\]]*\])+)$/;
 
 function pathOf(name: string): string[] {
+  if (name.split('[', LIMITS.nesting + 1).length > LIMITS.nesting)
+    throw stripeError(`A parameter is nested more than ${LIMITS.nesting} levels deep.`);
   const [, head, tail] = BRACKETED.exec(name) ?? [];
   return head && tail ? [head, ...tail.slice(1, -1).split('][')] : [name];
 }
@@ -25,10 +27,10 @@ const define = <T>(node: Node, key: string, value: T): T => {
 export function decodeForm(encoded: string): Node {
   const root: Node = {};
   const lengths = new Map<Node, number>();
-  for (const [name, value] of new URLSearchParams(encoded)) {
+  let values = 0;
+  for (const [name, value] of new URLSearchParams(requireFewFields(encoded))) {
     const path = pathOf(name);
-    if (path.length > LIMITS.nesting)
-      throw stripeError(`A parameter is nested more than ${LIMITS.nesting} levels deep.`);
+    if ((values += path.length) > LIMITS.bodyValues) throw tooManyValues();
     let node = root;
     path.forEach((part, at) => {
       let key = part;
