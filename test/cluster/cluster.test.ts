@@ -109,6 +109,7 @@ it(
               await kubectl('get', 'pods', '--ignore-not-found', ...old.map(({ metadata }) => metadata.name)),
             ).toBe(''),
           2 * MINUTES,
+          1000,
         );
         await load.progress();
       }
@@ -126,11 +127,15 @@ it(
 it(
   'passes the whole library on all five twins, each trial once, though a shard is killed and retried',
   async () => {
-    const { status } = await eventually(async () => {
-      const job = await get('job', 'fleet');
-      expect(job.status.conditions?.map(({ type }) => type).join()).toMatch(/Complete|Failed/);
-      return job;
-    }, 14 * MINUTES);
+    const { status } = await eventually(
+      async () => {
+        const job = await get('job', 'fleet');
+        expect(job.status.conditions?.map(({ type }) => type).join()).toMatch(/Complete|Failed/);
+        return job;
+      },
+      14 * MINUTES,
+      2000,
+    );
 
     const runs = await group();
     expect(runs.filter(({ verdict }) => verdict !== 'pass')).toEqual([]);
