@@ -66,7 +66,8 @@ async function bundleOf(input, outputOptions) {
     input,
     platform: 'node',
     tsconfig: 'tsconfig.base.json',
-    external: OPTIONAL_PEERS,
+    // Google's client needs one of those peers.
+    external: input === SOLUTIONS ? [] : OPTIONAL_PEERS,
     plugins: [englishZodOnly],
     // Its default build is UMD, whose requires a bundler cannot follow.
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },

@@ -1,6 +1,6 @@
-import { cpSync, existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { findSidecar, findTaskFiles, parseTask, readTaskSource, type Task } from '@twinmesh/task';
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { basename, join, relative, sep } from 'node:path';
+import { findTaskFiles, parseTask, readTaskSource, type Task } from '@twinmesh/task';
 import type { Command } from 'commander';
 import { packagePath } from '../installation.js';
 import { twinNames } from '../options.js';
@@ -16,20 +16,27 @@ interface TasksFlags {
 
 const LIBRARY = packagePath('tasks');
 
-/** The library's subfolders hold the reference solutions. */
-const solutionFolders = (): string[] =>
-  readdirSync(LIBRARY, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory())
-    .map((entry) => join(LIBRARY, entry.name));
+/** The solutions stay in the package, bundled with their clients, so a copy is told the way to them. */
+function relocated(markdown: string, dest: string): string {
+  const way = relative(realpathSync(dest), packagePath('dist')).replaceAll(sep, '/');
+  return markdown.replace(
+    /^solution: node \.\.\/dist\/(\S+)$/m,
+    (_line, script: string) => `solution: ${JSON.stringify(`node ${JSON.stringify(`${way}/${script}`)}`)}`,
+  );
+}
 
 function copy(tasks: readonly Task[], { dest, force = false }: TasksFlags): void {
-  const files = tasks.flatMap(({ source: { file = '' } }) => [file, findSidecar(file) ?? []].flat());
-  const kept = files.map((file) => join(dest, basename(file))).filter((file) => !force && existsSync(file));
-  const folders = tasks.some(({ config }) => config.solution) ? solutionFolders() : [];
-  for (const path of [...files, ...folders])
-    cpSync(path, join(dest, basename(path)), { recursive: true, force });
-  for (const file of kept) print(`Kept your ${file} (--force replaces it)`);
-  print(`Copied ${plural(files.length - kept.length, 'file')} to ${dest}`);
+  mkdirSync(dest, { recursive: true });
+  let copied = 0;
+  for (const { source } of tasks) {
+    const file = join(dest, basename(source.file ?? ''));
+    if (!force && existsSync(file)) print(`Kept your ${file} (--force replaces it)`);
+    else {
+      writeFileSync(file, relocated(source.markdown, dest));
+      copied += 1;
+    }
+  }
+  print(`Copied ${plural(copied, 'file')} to ${dest}`);
 }
 
 function tasks(twin: string | undefined, flags: TasksFlags): void {
