@@ -14,6 +14,8 @@ export default tseslint.config(
       '@nx/enforce-module-boundaries': [
         'error',
         {
+          // The built package, as its users import it.
+          allow: ['^twinmesh$'],
           checkDynamicDependenciesExceptions: ['@twinmesh/.*'],
           depConstraints: [
             { sourceTag: 'type:lib', onlyDependOnLibsWithTags: ['type:lib'] },
@@ -36,4 +38,5 @@ export default tseslint.config(
     },
   },
   { files: tests, rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
 );
