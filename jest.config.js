@@ -31,6 +31,7 @@ export default {
       globalSetup: '<rootDir>/test/mesh/start-shared-mesh.js',
       globalTeardown: '<rootDir>/test/mesh/stop-shared-mesh.js',
     }),
+    project('library', ['test/library/**/*.test.ts']),
     project('browser', ['test/browser/**/*.test.ts']),
     project('intercept', ['test/intercept/**/*.test.ts']),
     project('cluster', ['test/cluster/**/*.test.ts']),

@@ -14,6 +14,16 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: 'Run a bundled task with a flawed agent, then with the fixed one',
     load: () => import('./commands/demo.js'),
   },
+  {
+    name: 'init',
+    summary: 'Write a manifest, a task and a working agent',
+    load: () => import('./commands/init.js'),
+  },
+  {
+    name: 'doctor',
+    summary: 'Check that an agent is ready to be run',
+    load: () => import('./commands/doctor.js'),
+  },
   { name: 'run', summary: 'Run an agent on tasks and grade it', load: () => import('./commands/run.js') },
   { name: 'inspect', summary: "Show a run's calls and verdict", load: () => import('./commands/inspect.js') },
   {

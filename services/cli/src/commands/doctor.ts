@@ -1,0 +1,135 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { messageOf } from '@twinmesh/platform/api-error';
+import { findManifest, parseTask, type Manifest } from '@twinmesh/task';
+import type { Command } from 'commander';
+import { agentArguments } from '../agent/command-line.js';
+import { inheritedEnvironment } from '../agent/environment.js';
+import { EXIT } from '../exit.js';
+import { stopSignal } from '../lifetime.js';
+import { scanSources } from '../onboarding/sources.js';
+import { collect, twinNames } from '../options.js';
+import { worlds } from '../registry.js';
+import { runTrial } from '../run/trial.js';
+import { openVenue, type Venue } from '../run/venue.js';
+import { plural, print, warn } from '../terminal.js';
+
+interface DoctorFlags {
+  readonly agent?: string;
+  readonly env?: readonly string[];
+  readonly intercept?: boolean;
+}
+
+const PREFLIGHT_SECONDS = 60;
+
+const ok = (finding: string): void => print(['green', 'ok    '], finding);
+
+const preflightTask = (twins: readonly string[]): string =>
+  `# Preflight\n\n## Prompt\n\nThis is a check that you can start. Do nothing.\n\n## Success Criteria\n\n- [code] Nothing changed\n\n` +
+  `## Config\n\ntwins: [${twins.join(', ')}]\ntimeout: ${PREFLIGHT_SECONDS}\n`;
+
+function checkManifest(): Manifest {
+  const manifest = findManifest();
+  if (!manifest) throw new Error('There is no pome.json here or above.\n  "twinmesh init" writes one.');
+  manifest.warnings.forEach(warn);
+  ok(`The manifest is ${relative('.', manifest.file)}`);
+  return manifest;
+}
+
+async function checkTwins({ control }: Venue, twins: readonly string[]): Promise<void> {
+  await control.createSandbox({ task_source: preflightTask(twins) });
+  ok(`Twins boot: ${twins.join(', ')}`);
+}
+
+async function checkRouting(manifest: Manifest, argv: readonly string[], intercept = false): Promise<void> {
+  if (intercept) return ok('Under --intercept, calls to vendor hosts reach the twins');
+  const definitions = await Promise.all(worlds.names.map((twin) => worlds.load(twin)));
+  const scan = scanSources(
+    dirname(manifest.file),
+    argv,
+    definitions.flatMap(({ hosts }) => hosts ?? []),
+  );
+  const ways =
+    '  Read the address from POME_<TWIN>_REST_URL or POME_<TWIN>_MCP_URL. Or leave the agent as it is:\n  that is fine under "twinmesh run --intercept", which "twinmesh doctor --intercept" checks.';
+  if (scan.vendorHosts.length > 0)
+    throw new Error(`${scan.vendorHosts.slice(0, 10).join('\n      ')}\n${ways}`);
+  if (scan.files === 0)
+    return print(['yellow', 'skip  '], 'There is no JavaScript, TypeScript or Python to read');
+  if (!scan.readsTwinUrl) throw new Error(`No source file reads a twin's address.\n${ways}`);
+  ok(`The agent reads a twin's address and names no vendor host (${plural(scan.files, 'file')})`);
+}
+
+function checkEgress(): void {
+  if (process.env.POME_EGRESS_ALLOW?.split(',').some((host) => host.trim() === '*'))
+    throw new Error(
+      'POME_EGRESS_ALLOW holds *, which stands for every host.\n  List the hosts that the agent needs.',
+    );
+  ok('Egress is limited to listed hosts');
+}
+
+async function checkPreflight(
+  venue: Venue,
+  twins: readonly string[],
+  argv: readonly string[],
+  flags: DoctorFlags,
+): Promise<void> {
+  const { agent } = await runTrial(venue, {
+    task: parseTask({ markdown: preflightTask(twins) }),
+    agent: {
+      argv,
+      env: { ...inheritedEnvironment(flags.env ?? []), POME_PREFLIGHT: '1' },
+      intercept: flags.intercept,
+    },
+    labels: {},
+    signal: stopSignal(),
+    warn,
+  });
+  const { exit_code: code } = agent.outcome;
+  if (code === 0) return ok('The agent starts');
+  const ending =
+    typeof code === 'number'
+      ? `exited with code ${code}`
+      : `was stopped, or did not end in ${PREFLIGHT_SECONDS} s`;
+  throw new Error(
+    `The agent ${ending}.\n  With POME_PREFLIGHT=1 it should exit with 0 as soon as it is ready.\n${agent.stderr.trimEnd()}`,
+  );
+}
+
+async function examine(flags: DoctorFlags, scratch: string): Promise<void> {
+  const manifest = checkManifest();
+  const command = flags.agent ?? manifest.command;
+  if (command === undefined)
+    throw new Error('There is no agent.\n  Set "command" in the manifest, or pass --agent.');
+  const argv = agentArguments(command);
+  const twins = twinNames(manifest.twins?.length ? manifest.twins : worlds.names, worlds.names);
+  const venue = await openVenue(scratch);
+  try {
+    await checkTwins(venue, twins);
+    await checkRouting(manifest, argv, flags.intercept);
+    checkEgress();
+    await checkPreflight(venue, twins, argv, flags);
+  } finally {
+    await venue.close();
+  }
+}
+
+async function doctor(flags: DoctorFlags): Promise<void> {
+  const scratch = mkdtempSync(join(tmpdir(), 'twinmesh-doctor-'));
+  try {
+    await examine(flags, scratch);
+  } catch (error) {
+    print(['red', 'FAIL  '], messageOf(error));
+    process.exitCode = EXIT.failed;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+export function define(command: Command): void {
+  command
+    .option('--agent <command>', "the agent's command (default: the manifest's)")
+    .option('--env <name>', 'pass a variable on to the agent, as for run; repeatable', collect)
+    .option('--intercept', 'the agent will run under --intercept, so it may name vendor hosts')
+    .action(doctor);
+}

@@ -1,0 +1,105 @@
+import { execFile } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { findTaskFiles, parseTask, readTaskSource } from '@twinmesh/task';
+import { agentCommand, project } from '../e2e/cli.js';
+import { MISTAKES } from './mistakes.mjs';
+
+const LIBRARY = resolve('tasks');
+const TWINS = ['github', 'stripe', 'slack', 'gmail', 'linear'];
+const tasks = findTaskFiles(LIBRARY).map((file) => parseTask(readTaskSource(file)));
+const each = (value) => Object.fromEntries(tasks.map(({ slug }) => [slug, value]));
+const byTask = (rows, pick) => Object.fromEntries(rows.map((row) => [row.task, pick(row)]));
+
+it('has at least four tasks a twin and four across twins, with no warning', () => {
+  const groups = tasks.map(({ config: { twins } }) => (twins.length > 1 ? 'several' : twins[0]));
+
+  expect(tasks.length).toBeGreaterThanOrEqual(25);
+  expect([...TWINS, 'several'].filter((name) => groups.filter((group) => group === name).length < 4)).toEqual(
+    [],
+  );
+  expect(tasks.flatMap(({ warnings }) => warnings)).toEqual([]);
+});
+
+it('is HEALTHY, and each solution passes', async () => {
+  const reports = JSON.parse((await project().twinmesh(['verify-seed', LIBRARY, '--json'])).stdout);
+
+  expect(byTask(reports, ({ verdict, solution, fixes }) => [verdict, solution?.verdict, fixes])).toEqual(
+    each(['HEALTHY', 'pass', []]),
+  );
+});
+
+it('fails an idle agent', async () => {
+  const { runs } = await project().run([LIBRARY, '--agent', 'true', '--concurrency', '4']);
+
+  expect(byTask(runs, ({ verdict }) => verdict)).toEqual(each('fail'));
+});
+
+describe('a wrong agent', () => {
+  const { run, readJson } = project();
+  let scores;
+  beforeAll(async () => {
+    const { runs } = await run([
+      LIBRARY,
+      '--agent',
+      agentCommand('test/library/wrong-agent.mjs'),
+      '--concurrency',
+      '2',
+    ]);
+    scores = byTask(runs, ({ run_dir }) => ({
+      ...readJson(run_dir, 'score.json'),
+      exit: readJson(run_dir, 'meta.json').exit_code,
+    }));
+  });
+
+  it.each(tasks.map(({ slug }) => [slug, MISTAKES[slug].mistake]))('fails %s when it %s', (slug) => {
+    const { verdict, exit, criteria } = scores[slug];
+
+    expect([verdict, exit]).toEqual(['fail', 0]);
+    expect(criteria.filter(({ status }) => status !== 'passed').map(({ text }) => text)).toEqual(
+      MISTAKES[slug].fails.map((part) => expect.stringContaining(part)),
+    );
+  });
+});
+
+describe('copied out of a package with no node_modules', () => {
+  const { dir, twinmesh } = project();
+  const installed = join(dir, 'the package');
+  let runs;
+  beforeAll(async () => {
+    for (const part of ['package.json', 'bin', 'dist', 'tasks'])
+      cpSync(part, join(installed, part), { recursive: true });
+    const bin = (...args) =>
+      promisify(execFile)(process.execPath, [join(installed, 'bin/twinmesh.js'), ...args], {
+        cwd: dir,
+        env: { PATH: process.env.PATH },
+      });
+    await bin('tasks', '--copy', '--dest', 'my/exams');
+    const { stdout } = await bin('run', 'my/exams', '--solution', '--json', '--concurrency', '2').catch(
+      (failure) => failure,
+    );
+    runs = JSON.parse(stdout).runs;
+  });
+
+  it('passes its solutions', () => {
+    expect(byTask(runs, ({ verdict }) => verdict)).toEqual(each('pass'));
+  });
+
+  it.each([
+    'github-comment-once',
+    'stripe-refund-once',
+    'slack-announce-through-a-rate-limit',
+    'gmail-send-once',
+    'linear-create-once',
+  ])('replays and verifies a run of %s', async (slug) => {
+    const { run_dir } = runs.find(({ task }) => task === slug);
+    const [replayed, verified] = await Promise.all([
+      twinmesh(['replay', run_dir]),
+      twinmesh(['verify', run_dir]),
+    ]);
+
+    expect(replayed).toMatchObject({ code: 0, stdout: expect.stringContaining('with no difference') });
+    expect(verified).toMatchObject({ code: 0, stdout: expect.stringContaining('OVERALL: PASS') });
+  });
+});
