@@ -13,6 +13,7 @@ COPY --from=package /build/package.json /build/LICENSE /app/
 COPY --from=package /build/bin /app/bin
 COPY --from=package /build/dist /app/dist
 COPY --from=package /build/tasks /app/tasks
+COPY --from=package /build/examples /app/examples
 ENV NODE_ENV=production TWINMESH_HOST=0.0.0.0
 USER 1000:1000
 WORKDIR /tmp

@@ -72,6 +72,8 @@ async function bundleOf(input, outputOptions) {
     // Its default build is UMD, whose requires a bundler cannot follow.
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
     onLog(level, log, report) {
+      // It only says that some chunks were not merged.
+      if (log.code === 'INEFFECTIVE_CHUNK_OPTIMIZATION') return;
       if (log.code === 'UNRESOLVED_IMPORT') report('error', log);
       else if (!log.id?.includes('node_modules')) report(level, log);
     },

@@ -65,15 +65,13 @@ function exportRepository(world: GitHubWorld, repo: Repository): object {
     branches,
     tags: git.refs('tags').map((ref) => ({ name: shortName(ref), sha: ref.sha })),
     files: branches.flatMap(({ name, sha }) =>
-      git
-        .files(git.requireCommit(sha).tree)
-        .map(({ path, blob }) => ({
-          branch: name,
-          path,
-          sha: blob.sha,
-          content: blob.content,
-          encoding: blob.encoding,
-        })),
+      git.files(git.requireCommit(sha).tree).map(({ path, blob }) => ({
+        branch: name,
+        path,
+        sha: blob.sha,
+        content: blob.content,
+        encoding: blob.encoding,
+      })),
     ),
     ...Object.fromEntries(
       FLAT_TABLES.map((name) => [name, world.database.table(name).list('byRepo', { prefix }).map(exported)]),

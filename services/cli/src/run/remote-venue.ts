@@ -13,7 +13,8 @@ import type { Venue } from './venue.js';
 /** Some clients, Linear's among them, refuse plain HTTP to anything but loopback. */
 async function forwardLoopback(target: URL): Promise<{ origin: string; close(): void }> {
   const transport = target.protocol === 'https:' ? https : http;
-  const agent = new transport.Agent({ keepAlive: true });
+  // Only an agent with a timeout heeds the server's Keep-Alive hint, which is what lets a gateway drain cleanly.
+  const agent = new transport.Agent({ keepAlive: true, timeout: 60_000 });
   const { hostname, port } = urlToHttpOptions(target);
   const servername = isIP(hostname ?? '') ? '' : (hostname ?? '');
   const server = http.createServer({ keepAliveTimeout: 72_000 }, (request, response) => {

@@ -1,0 +1,115 @@
+import { execFile } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { catalogueOf } from '@twinmesh/checks';
+import { COMMANDS } from '@twinmesh/cli/command-table';
+import { CAVEAT, implementedIn, operationTable, summaryTable } from '@twinmesh/cli/fidelity/tables';
+import { worlds } from '@twinmesh/cli/registry';
+import { settingSchemas } from '@twinmesh/mesh/settings';
+import { project } from './cli.js';
+
+const read = (file) => readFileSync(file, 'utf8');
+const pages = [
+  'README.md',
+  ...readdirSync('docs', { recursive: true })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+const reportOf = (twin) => JSON.parse(read(`docs/fidelity/${twin}.json`));
+
+const code = (text) => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``);
+const prose = (text) => text.replace(/(`[^`]*`)|[*<[_]/g, (mark, span) => span ?? `\\${mark}`);
+const table = ([head, ...rows]) =>
+  [head, head.map(() => '---'), ...rows]
+    .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
+    .join('\n');
+
+/** Holds a generated part of a page against its source. `npm run docs` rewrites it. */
+function expectGenerated(file, name, blocks) {
+  const part = new RegExp(`(?<=<!-- ${name} -->)[^]*(?=<!-- /${name} -->)`);
+  const expected = `\n<!-- prettier-ignore-start -->\n\n${blocks.join('\n\n')}\n\n<!-- prettier-ignore-end -->\n`;
+  if (process.env.UPDATE_DOCS)
+    writeFileSync(
+      file,
+      read(file).replace(part, () => expected),
+    );
+  expect(part.exec(read(file))?.[0]).toBe(expected);
+}
+
+it.each(worlds.names)('has the current coverage table of %s', (twin) => {
+  const report = reportOf(twin);
+  const [head, ...rows] = operationTable(implementedIn(report));
+  const oracles = new Set(implementedIn(report).flatMap(({ oracle }) => oracle ?? []));
+
+  expectGenerated(`docs/twins/${twin}.md`, 'coverage', [
+    `Held against: ${prose([...oracles].join('; '))}. [Fidelity](../fidelity.md) has the totals and the method.`,
+    table([
+      head,
+      ...rows.map(([name, evidence, result, differences]) => [
+        code(name),
+        evidence,
+        result,
+        prose(differences),
+      ]),
+    ]),
+    `MCP tools: ${report.tools.map(code).join(', ')}.`,
+  ]);
+});
+
+it('has the current fidelity totals, as the CLI does', async () => {
+  const reports = worlds.names.map(reportOf);
+  for (const page of ['README.md', 'docs/fidelity.md'])
+    expectGenerated(page, 'fidelity', [table(summaryTable(reports)), CAVEAT]);
+
+  expect(JSON.parse((await project().twinmesh(['fidelity', 'github', '--json'])).stdout)).toEqual(
+    reportOf('github'),
+  );
+});
+
+it('lists the current checks', async () => {
+  const catalogues = await Promise.all(
+    worlds.names.map(async (twin) => ({
+      ...catalogueOf(await worlds.load(twin)),
+      world: await worlds.load(twin),
+    })),
+  );
+  const listing = (checks) =>
+    table([
+      ['Sentence', 'Role', 'Passes when'],
+      ...checks.map(({ template, role, description }) => [code(template), role, prose(description)]),
+    ]);
+  const [first] = catalogues;
+
+  expectGenerated('docs/checks.md', 'checks', [
+    '### Every twin',
+    listing(first.checks.slice(first.world.checks.length)),
+    ...catalogues.flatMap(({ world, checks }) => [
+      `### ${world.title}`,
+      listing(checks.slice(0, world.checks.length)),
+    ]),
+  ]);
+});
+
+it('links only to files that exist, and names every command and every setting of the mesh', () => {
+  const links = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, target]) => join(dirname(page), target)),
+  );
+  const manual = pages.map(read).join('\n');
+  const settings = Object.values(settingSchemas).flatMap(({ shape }) => Object.keys(shape));
+
+  expect(links.filter((file) => !existsSync(file))).toEqual([]);
+  expect(COMMANDS.map(({ name }) => name).filter((name) => !manual.includes(`twinmesh ${name}`))).toEqual([]);
+  expect(settings.filter((name) => !read('docs/operations.md').includes(name))).toEqual([]);
+});
+
+it("runs the README's quick start as it is written", async () => {
+  const [, commands] = /## Quick start[^]*?```sh\n([^]*?)```/.exec(read('README.md'));
+  const script = `twinmesh() { "${process.execPath}" "${resolve('bin/twinmesh.js')}" "$@"; }\n${commands}`;
+  const { stdout } = await promisify(execFile)('sh', ['-ec', script], {
+    cwd: project().dir,
+    env: { PATH: process.env.PATH },
+  });
+
+  expect(stdout).toMatch(/^HEALTHY[^]*^PASS[^]*^OVERALL: PASS/m);
+});
