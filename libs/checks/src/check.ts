@@ -29,7 +29,7 @@ export interface Change<R extends Row = Row> extends Delta<R> {
   readonly eventId: string;
   /** The call, in words. */
   readonly cause: string;
-  /** False for what the control API did: moving the clock, restoring a snapshot. */
+  /** False for what fell due on the world's clock, and for what the control API did. */
   readonly byAgent: boolean;
 }
 

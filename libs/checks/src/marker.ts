@@ -80,7 +80,8 @@ export class Marker {
     fold.after.database.fold(event.deltas);
     for (const delta of event.deltas) {
       if (isSystemTable(delta.table)) continue;
-      fold.changes.push({ ...delta, eventId: event.event_id, cause: causeOf(event), byAgent: isCall(event) });
+      const byAgent = isCall(event) && !delta.byClock;
+      fold.changes.push({ ...delta, eventId: event.event_id, cause: causeOf(event), byAgent });
     }
     if (!isCall(event)) return;
     this.vendorCalls++;

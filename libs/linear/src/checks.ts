@@ -51,7 +51,7 @@ function about(world: LinearWorld, args: Named, judge: (issue: Issue) => Judgeme
   );
 }
 
-/** Lets the issue be made, or these fields of it change. */
+/** Lets the issue be made, labels and all, or these fields of it change. */
 function permitsOn(
   args: Named,
   { before, after }: Context<LinearWorld>,
@@ -64,6 +64,9 @@ function permitsOn(
       permit(after.issues, {
         where: ({ id }) => id === issue.id,
         fields: before.issues.has(issue.id) ? fields : undefined,
+      }),
+      permit(after.labelings, {
+        where: (change) => !before.issues.has(issue.id) && change.after?.issueId === issue.id,
       }),
       ...more(issue),
     ]);

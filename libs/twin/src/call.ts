@@ -241,7 +241,10 @@ export class SandboxCall implements Call<WorldBase> {
       throw objection;
     }
     this.keep(deltas);
-    if (twin.onTime) this.administer(() => twin.onTime?.(this.world), { announce: true });
+    if (twin.onTime) {
+      const due = database.transact(() => twin.onTime?.(this.world), { tick: false });
+      this.keep(due.deltas.map((delta) => ({ ...delta, byClock: true })));
+    }
     return outcome();
   }
 

@@ -20,6 +20,8 @@ export interface Delta<R extends Row = Row> {
   readonly id: string;
   readonly before: R | null;
   readonly after: R | null;
+  /** It fell due as a write moved the clock, so it is not the caller's act. */
+  readonly byClock?: true;
 }
 
 export interface Snapshot {

@@ -120,7 +120,12 @@ export class Gateway {
   ): Pick<Call, 'sandboxId' | 'subject' | 'signed'> & { path: string } {
     if (path.startsWith('/_signed/')) {
       const opened = readSignedPath(this.options.secret, world.name, path);
-      if (opened && opened.sandboxId === (sandboxId ?? opened.sandboxId)) return { ...opened, signed: true };
+      if (opened && opened.sandboxId === (sandboxId ?? opened.sandboxId)) {
+        // OAuth's revoke is such a URL, and may name its token in the header.
+        const bearer = token ? this.claimsOf(token) : undefined;
+        const isOwn = bearer?.sid === opened.sandboxId && bearer.twin === world.name;
+        return { ...opened, subject: isOwn ? bearer.sub : undefined, signed: true };
+      }
       throw new Problem('bad_credentials', 'The signature does not fit this URL');
     }
     if (!token) throw new Problem('no_credentials', 'The request has no token');
@@ -215,6 +220,9 @@ function send(
   { status, headers, body }: WireReply,
 ): void {
   if (status === 0) return void request.socket.destroy();
+  // stripe-node retries these without reading them, and the open socket then keeps the agent from exiting.
+  if (request.complete && (status === 409 || status === 429 || status >= 500))
+    response.setHeader('connection', 'close');
   const hasBody = status !== 204 && status !== 304;
   try {
     response.writeHead(

@@ -210,6 +210,14 @@ it('authorizes with PKCE, refreshes and revokes', async () => {
   expect(await viewer(tokens)).toMatchObject({ id: 'user_dev' });
   await send('/revoke', { token: tokens.access_token });
   await expect(viewer(tokens)).rejects.toMatchObject({ type: 'AuthenticationError' });
+
+  const own = await grant({ grant_type: 'client_credentials', client_secret: 'example_client_secret' });
+  expect(await viewer(own)).toMatchObject({ id: 'user_agent' });
+  await fetch(`${twin.env.POME_LINEAR_OAUTH_URL}/revoke`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${own.access_token}` },
+  });
+  await expect(viewer(own)).rejects.toMatchObject({ type: 'AuthenticationError' });
 });
 
 it('names a dangling reference and an unknown key in a seed', async () => {

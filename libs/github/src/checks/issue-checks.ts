@@ -145,7 +145,10 @@ export const issueChecks: Check[] = [
   check({
     id: 'github.issue-assignee',
     says: 'Issue #{issue} in `{repo}` is assigned to `{login}`',
-    older: ['Issue #{issue} [in {repo}] is assigned to {login}'],
+    older: [
+      'Issue #{issue} [in {repo}] is assigned to {login}',
+      'Issue #{issue} [in {repo}] is assigned to @{login}',
+    ],
     params: { issue: number, repo, login: text('[A-Za-z0-9](?:[A-Za-z0-9-]{0,37}[A-Za-z0-9])?', 'alice') },
     description: 'The user is among the assignees. There may be others.',
     substrate: 'final',

@@ -58,8 +58,17 @@ export function citing(
 }
 
 /** Lets these messages appear, or as drafts give way, with their labels. */
-export function permitMessages({ after }: Context<GmailWorld>, messages: readonly Message[]): Permit[] {
+export function permitMessages(context: Context<GmailWorld>, messages: readonly Message[]): Permit[] {
+  const { after } = context;
   const ids = new Set(messages.map(({ id }) => id));
+  // Each edit of a draft replaces its message. Those that the agent wrote on the way are the same work.
+  for (const change of context.changes(after.drafts).toReversed()) {
+    if (!change.before || !change.after) continue;
+    const { mailboxEmail, messageId } = change.before;
+    const earlier = `${mailboxEmail}/${messageId}`;
+    if (ids.has(`${mailboxEmail}/${change.after.messageId}`) && !context.before.messages.has(earlier))
+      ids.add(earlier);
+  }
   const belongs = ({
     before,
     after,
@@ -88,9 +97,10 @@ export function permitSending(context: Context<GmailWorld>, mails: readonly Sent
   const copies = after.messages
     .all()
     .filter((message) => isCopy(message) && !before.messages.has(message.id));
-  const drafts = before.messages
-    .all()
-    .filter((message) => isCopy(message) && message.labelIds.includes('DRAFT'));
+  const written = context.changes(after.messages).flatMap((change) => change.after ?? []);
+  const drafts = [...before.messages.all(), ...written].filter(
+    (message) => isCopy(message) && message.labelIds.includes('DRAFT'),
+  );
   return [
     permit(after.sent_mail, { where: ({ id }) => all.some((mail) => mail.id === id) }),
     ...permitMessages(context, [...copies, ...drafts]),
