@@ -107,6 +107,7 @@ it('limits depth and complexity, and takes other forms of request', async () => 
     '{ user(id: "me") { createdIssues { nodes { id title createdAt } } } }',
   );
   expect(documented.headers.get('x-complexity')).toBe('66');
+  expect((await clientFor(twin).issues({ first: 250 })).nodes).toHaveLength(4);
   await ask(twin, '{ teams { nodes { issues { nodes { title labels { nodes { name } } } } } } }');
   for (const [query, message] of [
     ['{ issues(first: 250) { nodes { children(first: 250) { nodes { id } } } } }', 'too complex'],

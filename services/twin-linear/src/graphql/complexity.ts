@@ -7,13 +7,16 @@ import {
   type OperationDefinitionNode,
   type SelectionSetNode,
 } from 'graphql';
-import { DEFAULT_PAGE } from '../lists/page.js';
+import { DEFAULT_PAGE, MAX_PAGE } from '../lists/page.js';
 
 export const MAX_COMPLEXITY = 10_000;
 export const MAX_DEPTH = 25;
 
 /** What a connection inside a list counts for when it has no `first` or `last`. Linear counts 50. */
 const NESTED_PAGE = 10;
+
+/** Agents ask the SDK for pages of 250, which its own selections put just over the limit. */
+const LARGEST_PAGE = { asked: MAX_PAGE, counted: 200 };
 
 interface Cost {
   /** In tenths of a point. */
@@ -46,7 +49,10 @@ export function measure(
     for (const { name, value } of field.arguments ?? []) {
       const size =
         name.value === 'first' || name.value === 'last' ? valueFromASTUntyped(value, variables) : undefined;
-      if (typeof size === 'number') return Math.max(size, 0);
+      if (typeof size !== 'number') continue;
+      return inList || size > LARGEST_PAGE.asked
+        ? Math.max(size, 0)
+        : Math.min(Math.max(size, 0), LARGEST_PAGE.counted);
     }
     return inList ? NESTED_PAGE : DEFAULT_PAGE;
   }
