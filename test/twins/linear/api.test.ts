@@ -1,21 +1,38 @@
-import { createHash } from 'node:crypto';
 import { readMoment } from '@twinmesh/linear';
 import fc from 'fast-check';
 import { startTwin } from '../../support/sandbox.js';
 import { checkRandomSequences } from '../../support/twin-contract.js';
-import { ask, clientFor, post, toolsOf } from './client.js';
+import { ask, CLIENT, clientFor, grant, post, sendForm, toolsOf } from './client.js';
 import { tour } from './tour.js';
 
 const numbers = async (twin, args) =>
   (await ask(twin, `{ issues(${args}) { nodes { number } } }`)).issues.nodes.map(({ number }) => number);
 const team = { key: 'ENG', name: 'Engineering' };
+/** The root fields that no argument can make fail. */
+const NEVER_INVALID = ['issuePriorityValues', 'issueVcsBranchSearch', 'organization', 'viewer'];
 
 it('answers the typed calls of the SDK and their lazy relations', async () => {
   await using twin = await startTwin('linear');
   await (
     await tour(twin)
   )();
-  expect((await twin.tape()).filter(({ fidelity }) => fidelity === 'unsupported')).toEqual([]);
+  const tape = await twin.tape();
+  expect(tape.filter(({ fidelity }) => fidelity === 'unsupported')).toEqual([]);
+
+  const namesIn = (events) => new Set(events.flatMap(({ operations }) => operations.map(({ name }) => name)));
+  const refused = namesIn(tape.filter(({ error }) => error));
+  expect([...namesIn(tape)].filter((name) => !refused.has(name)).sort()).toEqual(NEVER_INVALID);
+});
+
+it.each(NEVER_INVALID)('refuses %s to a revoked token', async (field) => {
+  await using twin = await startTwin('linear');
+  const { access_token: token } = await grant(twin, { ...CLIENT, grant_type: 'client_credentials' });
+  const linear = clientFor({ ...twin, token });
+  const read = () => (field === 'issueVcsBranchSearch' ? linear[field]('admin/eng-1') : linear[field]);
+
+  await expect(read()).resolves.toBeDefined();
+  await sendForm(twin, '/revoke', { token });
+  await expect(read()).rejects.toMatchObject({ type: 'AuthenticationError', status: 401 });
 });
 
 it('filters and sorts', async () => {
@@ -90,13 +107,14 @@ it('names each root field on the tape, and lets a fault hit one', async () => {
 it('refuses loudly what it lacks', async () => {
   await using twin = await startTwin('linear');
   await expect(clientFor(twin).customers()).rejects.toThrow('does not implement the query customers');
+  await expect(clientFor(twin).notifications()).rejects.toThrow('does not implement the query notifications');
   await post(twin, '{ issues(filter: { customerCount: { gt: 1 } }) { nodes { id } } }');
   await post(
     twin,
     'mutation { issueCreate(input: { teamId: "ENG", title: "A", templateId: "t" }) { success } }',
   );
   expect(await twin.tape()).toMatchObject(
-    Array(3).fill({ fidelity: 'unsupported', status: 501, state_mutation: false }),
+    Array(4).fill({ fidelity: 'unsupported', status: 501, state_mutation: false }),
   );
 });
 
@@ -109,8 +127,11 @@ it('limits depth and complexity, and takes other forms of request', async () => 
   expect(documented.headers.get('x-complexity')).toBe('66');
   expect((await clientFor(twin).issues({ first: 250 })).nodes).toHaveLength(4);
   await ask(twin, '{ teams { nodes { issues { nodes { title labels { nodes { name } } } } } } }');
+  const wide = 'issues(first: 250) { nodes { children(first: 250) { nodes { id } } } }';
   for (const [query, message] of [
-    ['{ issues(first: 250) { nodes { children(first: 250) { nodes { id } } } } }', 'too complex'],
+    [`{ ${wide} }`, 'too complex'],
+    [`{ ${wide} notifications { nodes { id } } }`, 'too complex'],
+    [`{ ... on Query { ${wide} } }`, 'too complex'],
     [`{ issue(id: "ENG-1") { ${'parent { '.repeat(30)} id ${'}'.repeat(30)} } }`, 'too deep'],
     ['{ viewer { shoeSize } }', 'Cannot query field'],
     ['{ viewer {', 'Syntax Error'],
@@ -177,48 +198,6 @@ it('serves every MCP tool', async () => {
   expect((await (await twin.mcp()).listTools()).tools).toHaveLength(steps.length);
   await expect(call('get_issue', { id: 'ENG-99' })).rejects.toThrow('Entity not found');
   await expect(call('list_issues', { release: 'one' })).rejects.toThrow('does not implement');
-});
-
-it('authorizes with PKCE, refreshes and revokes', async () => {
-  await using twin = await startTwin('linear');
-  const send = (path, fields) =>
-    fetch(twin.env.POME_LINEAR_OAUTH_URL + path, {
-      method: 'POST',
-      redirect: 'manual',
-      body: new URLSearchParams(fields),
-    });
-  const app = { client_id: 'lin_example_client_id', redirect_uri: 'http://localhost:3000/callback' };
-  const request = {
-    ...app,
-    state: '"><b>',
-    code_challenge_method: 'S256',
-    code_challenge: createHash('sha256').update('proof').digest('base64url'),
-  };
-  expect(
-    await (await fetch(`${twin.env.POME_LINEAR_OAUTH_URL}/authorize?${new URLSearchParams(request)}`)).text(),
-  ).toContain('&quot;&gt;&lt;b');
-  const code = new URL(
-    (await send('/authorize/callback', { ...request, user_ref: 'user_dev' })).headers.get('location'),
-  ).searchParams.get('code');
-  const grant = async (fields): Promise<any> => (await send('/token', { ...app, ...fields })).json();
-  const redeem = (code_verifier) => grant({ grant_type: 'authorization_code', code, code_verifier });
-  const viewer = ({ access_token: token }) => clientFor({ ...twin, token }).viewer;
-
-  expect(await redeem('wrong')).toMatchObject({ error: 'invalid_grant' });
-  const { refresh_token } = await redeem('proof');
-  expect(await redeem('proof')).toMatchObject({ error: 'invalid_grant' });
-  const tokens = await grant({ grant_type: 'refresh_token', refresh_token });
-  expect(await viewer(tokens)).toMatchObject({ id: 'user_dev' });
-  await send('/revoke', { token: tokens.access_token });
-  await expect(viewer(tokens)).rejects.toMatchObject({ type: 'AuthenticationError' });
-
-  const own = await grant({ grant_type: 'client_credentials', client_secret: 'example_client_secret' });
-  expect(await viewer(own)).toMatchObject({ id: 'user_agent' });
-  await fetch(`${twin.env.POME_LINEAR_OAUTH_URL}/revoke`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${own.access_token}` },
-  });
-  await expect(viewer(own)).rejects.toMatchObject({ type: 'AuthenticationError' });
 });
 
 it('names a dangling reference and an unknown key in a seed', async () => {

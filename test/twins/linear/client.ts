@@ -13,6 +13,20 @@ export async function ask(twin, query, variables?) {
   return body.data;
 }
 
+/** The default world's OAuth app. */
+export const CLIENT = { client_id: 'lin_example_client_id', client_secret: 'example_client_secret' };
+
+export const sendForm = (twin, path, fields, headers = {}) =>
+  fetch(twin.env.POME_LINEAR_OAUTH_URL + path, {
+    method: 'POST',
+    redirect: 'manual',
+    headers,
+    body: new URLSearchParams(fields),
+  });
+
+export const grant = async (twin, fields, headers?): Promise<any> =>
+  (await sendForm(twin, '/token', fields, headers)).json();
+
 export async function toolsOf(twin) {
   const client = await twin.mcp('linear');
   return async (name, input = {}) => {

@@ -30,6 +30,7 @@ export async function tour(twin, Client?) {
     await refused(linear[name](name === 'comment' ? { id: MISSING } : MISSING));
     expect((await linear[plural]()).nodes.map((node) => node.id)).toContain(id);
     await refused(linear[plural]({ first: 251 }));
+    await refused(linear[plural]({ after: 'nonsense' }));
   };
   const make = async (type, input, bad, change, ...verbs) => {
     const name = type[0].toLowerCase() + type.slice(1);
@@ -188,6 +189,8 @@ export async function tour(twin, Client?) {
     await refused(linear[method](term, { after: 'nonsense' }));
   }
   expect((await linear.issueSearch({ query: 'DES-1' })).nodes).toHaveLength(1);
+  await refused(linear.issueSearch({ query: 'DES-1', after: 'nonsense' }));
+  expect(await linear.issueVcsBranchSearch('admin/des-99-no-such-issue')).toBeUndefined();
   expect(await linear.issueVcsBranchSearch('admin/des-1-new-logo')).toMatchObject({
     id: issueId,
     branchName: 'admin/des-1-new-logo',

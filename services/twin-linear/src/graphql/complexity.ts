@@ -8,6 +8,7 @@ import {
   type SelectionSetNode,
 } from 'graphql';
 import { DEFAULT_PAGE, MAX_PAGE } from '../lists/page.js';
+import { OPERATIONS } from '../operations.js';
 
 export const MAX_COMPLEXITY = 10_000;
 export const MAX_DEPTH = 25;
@@ -89,6 +90,10 @@ export function measure(
     return total;
   }
 
-  const { once, depth } = costOf(operation.selectionSet, false);
+  // A root field that the twin lacks does no work, and its refusal should say that it is unsupported.
+  const selections = operation.selectionSet.selections.filter(
+    (selection) => selection.kind !== Kind.FIELD || OPERATIONS.has(selection.name.value),
+  );
+  const { once, depth } = costOf({ kind: Kind.SELECTION_SET, selections }, false);
   return { points: Math.ceil(once / 10), depth };
 }

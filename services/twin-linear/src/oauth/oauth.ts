@@ -26,7 +26,8 @@ function refuseUnless(condition: unknown, error: string, description: string): a
     });
 }
 
-function appOf(world: LinearWorld, { client_id: clientId = '' }: Fields): Rows['OauthApp'] {
+function appOf(world: LinearWorld, { client_id: clientId }: Fields): Rows['OauthApp'] {
+  refuseUnless(clientId, 'invalid_client', 'The client_id field is missing');
   const [app] = rowsWith(world, 'OauthApp', 'clientId', clientId);
   refuseUnless(app, 'invalid_client', 'The client_id is not known');
   return app;
@@ -103,16 +104,31 @@ const approve = operation({
   },
 });
 
-/** The row behind a token that this sandbox issued. */
-function rowOf(call: LinearCall, token: string, uses: readonly string[]): Rows['Token'] | undefined {
-  const [, subject] =
-    /"sub":"([^"]+)"/.exec(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? [];
-  const [use = '', id = ''] =
-    subject && sameSecret(token, call.issueToken(subject)) ? subject.split(':') : [];
-  return uses.includes(use) ? call.world.tokens.get(id) : undefined;
+/** Ends the subject of a refresh token that PKCE did not make: Linear refreshes it only with the app's secret. */
+const CONFIDENTIAL = 'confidential';
+
+interface Grant {
+  readonly row: Input;
+  readonly isConfidential?: boolean;
 }
 
-function redeemCode(world: LinearWorld, app: Rows['OauthApp'], input: Fields, hasSecret: boolean): Input {
+/** The row behind a token that this sandbox issued. */
+function readIssued(
+  call: LinearCall,
+  token: string,
+  uses: readonly string[],
+): { row?: Rows['Token']; isConfidential: boolean } {
+  const [, subject] =
+    /"sub":"([^"]+)"/.exec(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? [];
+  const [use = '', id = '', mark] =
+    subject && sameSecret(token, call.issueToken(subject)) ? subject.split(':') : [];
+  return {
+    row: uses.includes(use) ? call.world.tokens.get(id) : undefined,
+    isConfidential: mark === CONFIDENTIAL,
+  };
+}
+
+function redeemCode(world: LinearWorld, app: Rows['OauthApp'], input: Fields, hasSecret: boolean): Grant {
   const code = world._authorizationCodes.get(input.code ?? '');
   refuseUnless(
     code?.appId === app.id && code.redirectUri === input.redirect_uri,
@@ -128,10 +144,13 @@ function redeemCode(world: LinearWorld, app: Rows['OauthApp'], input: Fields, ha
     'The code_verifier does not match',
   );
   world._authorizationCodes.remove(code.id);
-  return { type: 'oauth_access', userId: code.userId, actor: code.actor, scopes: code.scopes };
+  return {
+    row: { type: 'oauth_access', userId: code.userId, actor: code.actor, scopes: code.scopes },
+    isConfidential: !code.challenge,
+  };
 }
 
-function grantFor(call: LinearCall, editor: Editor, app: Rows['OauthApp'], input: Fields): Input {
+function grantFor(call: LinearCall, editor: Editor, app: Rows['OauthApp'], input: Fields): Grant {
   const secret = input.client_secret;
   refuseUnless(
     secret === undefined || sameSecret(secret, app.clientSecret),
@@ -142,22 +161,19 @@ function grantFor(call: LinearCall, editor: Editor, app: Rows['OauthApp'], input
     return redeemCode(call.world, app, input, secret !== undefined);
   if (input.grant_type === 'client_credentials') {
     refuseUnless(secret, 'invalid_client', 'The client_secret is missing');
-    return {
-      type: 'client_credentials',
-      actor: 'app',
-      userId: app.appUserId ?? defaultUser(call.world).id,
-      scopes: scopesOf(app, input),
-    };
+    const userId = app.appUserId ?? defaultUser(call.world).id;
+    return { row: { type: 'client_credentials', actor: 'app', userId, scopes: scopesOf(app, input) } };
   }
   refuseUnless(
     input.grant_type === 'refresh_token',
     'unsupported_grant_type',
     'The grant_type is not supported',
   );
-  const old = rowOf(call, input.refresh_token ?? '', ['refresh']);
+  const { row: old, isConfidential } = readIssued(call, input.refresh_token ?? '', ['refresh']);
   refuseUnless(old?.appId === app.id && !old.revokedAt, 'invalid_grant', 'The refresh_token is not valid');
+  refuseUnless(secret || !isConfidential, 'invalid_client', 'The client_secret is missing');
   const { type, userId, actor, scopes } = editor.update('Token', old.id, { revokedAt: editor.now });
-  return { type, userId, actor, scopes };
+  return { row: { type, userId, actor, scopes }, isConfidential };
 }
 
 const token = operation({
@@ -167,15 +183,15 @@ const token = operation({
   run(world, input, call) {
     const editor = new Editor(world, null);
     const app = appOf(world, input);
-    const { id, type, scopes } = editor.create('Token', {
-      ...grantFor(call, editor, app, input),
-      appId: app.id,
-    });
+    const { row, isConfidential } = grantFor(call, editor, app, input);
+    const { id, type, scopes } = editor.create('Token', { ...row, appId: app.id });
+    const lifetime = type === 'client_credentials' ? 30 * DAY : DAY;
+    const refresh = isConfidential ? `refresh:${id}:${CONFIDENTIAL}` : `refresh:${id}`;
     return {
-      access_token: call.issueToken(`access:${id}:${call.wallTime + DAY}`),
-      refresh_token: type === 'oauth_access' ? call.issueToken(`refresh:${id}`) : undefined,
+      access_token: call.issueToken(`access:${id}:${call.wallTime + lifetime}`),
+      refresh_token: type === 'oauth_access' ? call.issueToken(refresh) : undefined,
       token_type: 'Bearer',
-      expires_in: DAY / 1000,
+      expires_in: lifetime / 1000,
       scope: scopes.join(' '),
     };
   },
@@ -192,7 +208,7 @@ const revoke = operation({
       input.refresh_token ??
       (call.subject && call.issueToken(call.subject));
     refuseUnless(given, 'invalid_request', 'The token is missing');
-    const row = rowOf(call, given, ['access', 'refresh']);
+    const { row } = readIssued(call, given, ['access', 'refresh']);
     const editor = new Editor(world, null);
     if (row) editor.update('Token', row.id, { revokedAt: row.revokedAt ?? editor.now });
     return { success: true };
