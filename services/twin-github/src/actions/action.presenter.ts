@@ -1,6 +1,6 @@
 import { subjectOf, type Job, type Workflow, type WorkflowRun } from '@twinmesh/github';
 import { nodeId, type View } from '../api/declare.js';
-import { presentPullsAt } from '../checks/check.operations.js';
+import { presentPullsAt } from '../checks/check.presenter.js';
 import { encodePath, presentSimpleCommit } from '../git/commit.presenter.js';
 import { presentRepo } from '../repos/repo.presenter.js';
 import { presentUser } from '../users/user.presenter.js';

@@ -2,27 +2,21 @@ import {
   addCheckRun,
   addStatus,
   checkRunFields,
-  combine,
   found,
-  isOpen,
   latestCheckRuns,
-  latestStatuses,
   reportCheckRun,
   RUN_STATUSES,
   STATUS_STATES,
-  statusOutcome,
   type CheckRun,
-  type CommitStatus,
 } from '@twinmesh/github';
 import { z } from 'zod';
-import { each, nodeId, optionalText, repoOperation, rowId, within, type View } from '../api/declare.js';
-import { pageOf, pageOfIndex, paging, type Paging } from '../api/paging.js';
+import { each, optionalText, repoOperation, rowId, within, type View } from '../api/declare.js';
+import { pageOf, pageOfIndex, paging } from '../api/paging.js';
 import { encodePath } from '../git/commit.presenter.js';
 import { requireCommit } from '../git/pushing.js';
 import { requirePull } from '../pulls/pull.js';
 import { onPull, PULL } from '../pulls/pull.operations.js';
-import { presentRepo } from '../repos/repo.presenter.js';
-import { avatarUrl, presentUser } from '../users/user.presenter.js';
+import { presentCheckRun, presentCombined, presentStatus } from './check.presenter.js';
 
 const atRef = { ref: z.string(), ...paging };
 const onRun = { check_run_id: rowId };
@@ -32,77 +26,6 @@ const requireRun = (view: View, input: { check_run_id: string }): CheckRun =>
   within(view, view.world.check_runs.get(input.check_run_id));
 const shaAt = (view: View, ref: string): string =>
   found(view.git.resolve(ref), `No commit found for SHA: ${ref}`).sha;
-
-export const presentStatus = ({ call, world, url }: View, status: CommitStatus): object => ({
-  url: `${url}/statuses/${status.sha}`,
-  avatar_url: avatarUrl(world.users.require(status.creator)),
-  id: Number(status.id),
-  node_id: nodeId('SC', status.id),
-  state: status.state,
-  description: status.description,
-  target_url: status.targetUrl,
-  context: status.context,
-  created_at: status.createdAt,
-  updated_at: status.createdAt,
-  creator: presentUser(call, status.creator),
-});
-
-export function presentPullsAt(view: View, sha: string): object[] {
-  const repo = { id: view.repo.databaseId, url: view.url, name: view.repo.name };
-  return view.world.pull_requests
-    .list('byHeadSha', {
-      prefix: [view.repo.id, sha],
-      where: (pull) => pull.headRepo === pull.repo && isOpen(view, pull),
-    })
-    .map((pull) => ({
-      url: `${view.url}/pulls/${pull.number}`,
-      id: pull.databaseId,
-      number: pull.number,
-      head: { ref: pull.head, sha, repo },
-      base: { ref: pull.base, sha: pull.baseSha, repo },
-    }));
-}
-
-export function presentCheckRun(view: View, run: CheckRun): object {
-  const url = `${view.url}/check-runs/${run.id}`;
-  return {
-    id: Number(run.id),
-    name: run.name,
-    node_id: nodeId('CR', run.id),
-    head_sha: run.sha,
-    external_id: run.externalId,
-    url,
-    html_url: `${view.web}/runs/${run.id}`,
-    details_url: run.detailsUrl,
-    status: run.status,
-    conclusion: run.conclusion,
-    started_at: run.startedAt,
-    completed_at: run.completedAt,
-    output: {
-      title: run.title,
-      summary: run.summary,
-      text: run.text,
-      annotations_count: run.annotations.length,
-      annotations_url: `${url}/annotations`,
-    },
-    check_suite: { id: Number(view.world.check_runs.first('bySha', [run.repo, run.sha])?.id) },
-    app: null,
-    pull_requests: presentPullsAt(view, run.sha),
-  };
-}
-
-function presentCombined(view: View, sha: string, input: Paging): object {
-  const statuses = latestStatuses(view, sha);
-  return {
-    state: combine(statuses.map(statusOutcome)),
-    statuses: each(presentStatus)(view, pageOf(view, input, statuses)),
-    sha,
-    total_count: statuses.length,
-    repository: presentRepo(view),
-    commit_url: `${view.url}/commits/${sha}`,
-    url: `${view.url}/commits/${sha}/status`,
-  };
-}
 
 /** Pome's own route. */
 export const getPullStatus = repoOperation({

@@ -6,6 +6,7 @@ import {
   formatPatches,
   found,
   history,
+  isVisible,
   makeCommit,
   mergedTree,
   notFound,
@@ -13,12 +14,11 @@ import {
   protectionOf,
   refusal,
   sameName,
+  scopeOf,
   shortName,
   timestamp,
   totalsOf,
   userByEmail,
-  isVisible,
-  scopeOf,
   type Commit,
   type Ref,
   type Scope,
@@ -28,7 +28,7 @@ import { Reply } from '@twinmesh/twin';
 import { z } from 'zod';
 import { each, flag, mediaType, nodeId, repoOperation, type View } from '../api/declare.js';
 import { pageOf, pageOfIndex, pageOfSequence, paging, sortedBy } from '../api/paging.js';
-import { presentProtection } from '../repos/protection.operations.js';
+import { presentProtection } from '../repos/protection.presenter.js';
 import { presentUser } from '../users/user.presenter.js';
 import { asMedia, encodePath, presentCommit, presentFiles } from './commit.presenter.js';
 import { pushDirectly, requireCommit } from './pushing.js';

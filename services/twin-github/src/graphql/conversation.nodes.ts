@@ -25,7 +25,9 @@ import { listedIssues } from '../issues/issue.operations.js';
 import { issueNodeId, issuePage, labelsOf } from '../issues/issue.presenter.js';
 import { mergeState, reviewDecision, standingReviews } from '../pulls/pull.js';
 import { reviewCommentsOf } from '../pulls/review.js';
+import { accountNode, teamNode } from './account.nodes.js';
 import { checksRollup } from './check.nodes.js';
+import { commitNode, refNode } from './git.nodes.js';
 import {
   connection,
   listOf,
@@ -38,15 +40,7 @@ import {
   type Source,
   type Window,
 } from './node.js';
-import {
-  accountNode,
-  commitNode,
-  labelNode,
-  milestoneNode,
-  refNode,
-  repositoryNode,
-  teamNode,
-} from './repository.nodes.js';
+import { labelNode, milestoneNode, repositoryNode } from './repository.nodes.js';
 
 export const REACTION_NAMES = {
   THUMBS_UP: '+1',

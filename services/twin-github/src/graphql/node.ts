@@ -16,6 +16,7 @@ export interface Order {
   field: string;
   direction: 'ASC' | 'DESC';
 }
+export type Listing = Window & { orderBy?: Order | null; query?: string | null };
 
 const MAX_PAGE = 100;
 

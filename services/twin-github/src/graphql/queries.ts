@@ -2,10 +2,13 @@ import { AGENT, findRepo, findUser, found, isoTime, isShown, isVisible, type InR
 import { unsupported } from '@twinmesh/twin';
 import { viewOf, type GitHubCall, type View } from '../api/declare.js';
 import { quota } from '../api/habits.js';
-import { searchIssues, searchRepositories, searchUsers } from '../search/search.js';
+import { searchIssues } from '../search/issues.js';
+import { searchRepositories } from '../search/repositories.js';
+import { searchUsers } from '../search/users.js';
+import { accountNode } from './account.nodes.js';
 import { commentNode, conversationNode, reviewNode, threadNode } from './conversation.nodes.js';
 import { connection, type Node, type Window } from './node.js';
-import { accountNode, labelNode, milestoneNode, repositoryNode } from './repository.nodes.js';
+import { labelNode, milestoneNode, repositoryNode } from './repository.nodes.js';
 
 export const unresolved = (id: string): string => `Could not resolve to a node with the global id of '${id}'`;
 

@@ -1,115 +1,27 @@
 import {
   AGENT,
-  bodyOf,
   collaboratorsOf,
   findIssue,
   findLabel,
   findMilestone,
   found,
   fullName,
-  history,
-  isBinary,
   isVisible,
-  protectionOf,
   roleOf,
-  shortName,
-  subjectOf,
-  userByEmail,
-  type Commit,
   type Label,
   type Milestone,
-  type Ref,
-  type Repository,
-  type Signature,
-  type Team,
 } from '@twinmesh/github';
 import { unsupported } from '@twinmesh/twin';
-import { may, nodeId, viewOf, WEB, type GitHubCall, type View } from '../api/declare.js';
+import { may, nodeId, viewOf, type View } from '../api/declare.js';
 import { sortedBy } from '../api/paging.js';
 import { milestonesOf } from '../issues/milestone.operations.js';
-import { avatarUrl, userNodeId } from '../users/user.presenter.js';
-import { checksRollup } from './check.nodes.js';
+import { accountNode } from './account.nodes.js';
 import { conversationNode, conversations, type ConversationArgs } from './conversation.nodes.js';
-import { connection, listOf, none, orderKey, upper, type Node, type Order, type Window } from './node.js';
-
-type Listing = Window & { orderBy?: Order | null; query?: string | null };
+import { objectNode, refNode } from './git.nodes.js';
+import { connection, listOf, none, orderKey, upper, type Listing, type Node, type Window } from './node.js';
 
 const holds = (query: string | null | undefined, ...texts: (string | null)[]): boolean =>
   texts.some((text) => text?.toLowerCase().includes(query?.toLowerCase() ?? ''));
-
-export const teamNode = (call: GitHubCall, team: Team): Node => ({
-  __typename: 'Team',
-  id: nodeId('T', team.id),
-  name: team.name,
-  slug: team.slug,
-  combinedSlug: `${team.org}/${team.slug}`,
-  organization: () => accountNode(call, team.org),
-});
-
-function repositoriesOf(
-  call: GitHubCall,
-  login: string,
-  args: Listing & { privacy?: string; isFork?: boolean | null; ownerAffiliations?: string[] },
-): Node {
-  const { world } = call;
-  const { privacy, isFork, ownerAffiliations = ['OWNER'], orderBy } = args;
-  const where = (repo: Repository): boolean =>
-    isVisible(world, repo) &&
-    (!privacy || repo.private === (privacy === 'PRIVATE')) &&
-    (isFork == null || isFork === (repo.parent !== null)) &&
-    ownerAffiliations.includes(
-      repo.owner === login ? 'OWNER' : world.collaborators.has(`${repo.id}/${login}`) ? 'COLLABORATOR' : '',
-    );
-  const key =
-    orderKey(orderBy, {
-      NAME: 'name',
-      CREATED_AT: 'createdAt',
-      UPDATED_AT: 'updatedAt',
-      PUSHED_AT: 'pushedAt',
-    } as const) ?? 'createdAt';
-  return connection(
-    args,
-    sortedBy(
-      world.repositories.list('byDatabaseId', { where }),
-      (repo) => repo[key],
-      orderBy?.direction === 'DESC',
-    ),
-    (repo) => repositoryNode(viewOf(call, repo)),
-  );
-}
-
-export function accountNode(call: GitHubCall, login: string): Node {
-  const { world } = call;
-  const user = world.users.require(login);
-  return {
-    __typename: user.type,
-    id: userNodeId(user),
-    databaseId: user.databaseId,
-    login,
-    name: user.name,
-    email: user.email ?? '',
-    url: `${WEB}/${login}`,
-    avatarUrl: avatarUrl(user),
-    createdAt: user.createdAt,
-    isViewer: login === AGENT,
-    projectsV2: none,
-    repositories: (args: Listing) => repositoriesOf(call, login, args),
-    organizations: listOf(
-      () => world.members.list('byUser', { prefix: [login] }),
-      ({ org }) => accountNode(call, org),
-    ),
-    teams: (args: Listing) =>
-      connection(
-        args,
-        sortedBy(
-          world.teams.list('byOrg', { prefix: [login] }),
-          ({ name }) => name,
-          args.orderBy?.direction === 'DESC',
-        ),
-        (team) => teamNode(call, team),
-      ),
-  };
-}
 
 export const labelNode = ({ web, repo }: View, label: Label): Node => ({
   __typename: 'Label',
@@ -135,87 +47,6 @@ export const milestoneNode = ({ web }: View, milestone: Milestone | undefined): 
         creator: undefined,
       }
     : null;
-
-export function commitNode(view: View, commit: Commit): Node {
-  const person = ({ name, email, date }: Signature): Node => {
-    const user = userByEmail(view.world, email);
-    return {
-      name,
-      email,
-      date,
-      user: () => (user?.type === 'User' ? accountNode(view.call, user.id) : null),
-    };
-  };
-  return {
-    __typename: 'Commit',
-    id: nodeId('C', commit.id),
-    oid: commit.sha,
-    abbreviatedOid: commit.sha.slice(0, 7),
-    message: commit.message,
-    messageHeadline: subjectOf(commit),
-    messageBody: bodyOf(commit),
-    authoredDate: commit.author.date,
-    committedDate: commit.committer.date,
-    url: `${view.web}/commit/${commit.sha}`,
-    author: () => person(commit.author),
-    committer: () => person(commit.committer),
-    authors: listOf(() => [commit.author], person),
-    history: listOf(
-      () => [...history(view.git, commit)],
-      (ancestor) => commitNode(view, ancestor),
-    ),
-    statusCheckRollup: () => checksRollup(view, commit.sha),
-  };
-}
-
-export function refNode(view: View, ref: Ref | undefined): Node | null {
-  if (!ref) return null;
-  const rules = protectionOf(view, shortName(ref));
-  return {
-    __typename: 'Ref',
-    id: nodeId('REF', ref.id),
-    name: shortName(ref),
-    prefix: ref.name.slice(0, -shortName(ref).length),
-    target: () => objectNode(view, ref.name),
-    branchProtectionRule: rules
-      ? {
-          requiresStrictStatusChecks: rules.checks?.strict ?? false,
-          requiredApprovingReviewCount: rules.reviews?.count ?? null,
-        }
-      : null,
-  };
-}
-
-function objectNode(view: View, expression: string): Node | null {
-  const { git } = view;
-  const [ref, path] = expression.split(':');
-  const commit = git.resolve(ref);
-  if (!commit || path === undefined) return commit ? commitNode(view, commit) : null;
-  const entry = git.entryAt(commit.tree, path);
-  const blob = entry && git.blob(entry.sha);
-  if (blob)
-    return {
-      __typename: 'Blob',
-      oid: blob.sha,
-      byteSize: blob.size,
-      isBinary: isBinary(blob),
-      isTruncated: false,
-      text: isBinary(blob) ? null : blob.content,
-    };
-  const child = ({ name, sha }: { name: string; sha: string }): Node => {
-    const below = path ? `${path}/${name}` : name;
-    return {
-      name,
-      path: below,
-      oid: sha,
-      type: git.blob(sha) ? 'blob' : 'tree',
-      object: () => objectNode(view, `${ref}:${below}`),
-    };
-  };
-  return entry
-    ? { __typename: 'Tree', oid: entry.sha, entries: () => git.entries(entry.sha).map(child) }
-    : null;
-}
 
 export function repositoryNode(view: View): Node {
   const { call, world, repo, git, web } = view;

@@ -2,6 +2,7 @@ import { addHook, hookConfigFields, hookFields, now, type Hook } from '@twinmesh
 import { z } from 'zod';
 import { each, repoOperation, rowId, within, type View } from '../api/declare.js';
 import { pageOfIndex, paging } from '../api/paging.js';
+import { presentConfig, presentHook } from './hook.presenter.js';
 
 const HOOK = '/hooks/:hook_id';
 const onHook = { hook_id: rowId };
@@ -11,32 +12,6 @@ const admin = { needs: 'admin', input: onHook } as const;
 
 const requireHook = (view: View, input: { hook_id: string }): Hook =>
   within(view, view.world.hooks.get(input.hook_id));
-
-const presentConfig = (_view: View, hook: Hook): object => ({
-  url: hook.url,
-  content_type: hook.contentType,
-  insecure_ssl: '0',
-  secret: hook.secret ? '********' : undefined,
-});
-
-export function presentHook(view: View, hook: Hook): object {
-  const url = `${view.url}/hooks/${hook.id}`;
-  return {
-    type: 'Repository',
-    id: Number(hook.id),
-    name: 'web',
-    active: hook.active,
-    events: hook.events,
-    config: presentConfig(view, hook),
-    updated_at: hook.updatedAt,
-    created_at: hook.createdAt,
-    url,
-    test_url: `${url}/test`,
-    ping_url: `${url}/pings`,
-    deliveries_url: `${url}/deliveries`,
-    last_response: { code: null, status: 'unused', message: null },
-  };
-}
 
 const configure = (
   { world }: View,

@@ -25,13 +25,13 @@ import {
 import type { Row } from '@twinmesh/world';
 import { presentRun, presentWorkflow } from '../actions/action.presenter.js';
 import type { View } from '../api/declare.js';
-import { presentCheckRun, presentStatus } from '../checks/check.operations.js';
+import { presentCheckRun, presentStatus } from '../checks/check.presenter.js';
 import { presentCommit, presentSimpleCommit } from '../git/commit.presenter.js';
 import { presentComment, presentIssue, presentLabel, presentMilestone } from '../issues/issue.presenter.js';
 import { presentPull, presentReview, presentReviewComment } from '../pulls/pull.presenter.js';
-import { presentRelease } from '../repos/release.operations.js';
+import { presentRelease } from '../repos/release.presenter.js';
 import { presentUser } from '../users/user.presenter.js';
-import { presentHook } from './hook.operations.js';
+import { presentHook } from './hook.presenter.js';
 
 /** An event's name, and the part of its payload that is its own. */
 export type Occurrence = readonly [event: string, payload: Record<string, unknown>];

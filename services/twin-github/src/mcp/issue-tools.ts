@@ -22,21 +22,9 @@ import {
   updateLabel,
 } from '../issues/label.operations.js';
 import { commentReactions, issueReactions } from '../issues/reaction.operations.js';
-import { searches } from '../search/search.operations.js';
 import { presentTeam } from '../users/user.presenter.js';
-import {
-  adapt,
-  fields,
-  inRepo,
-  methodOf,
-  names,
-  number,
-  optional,
-  pages,
-  text,
-  toggle,
-  type GitHubTool,
-} from './adapt.js';
+import { adapt, fields, inRepo, methodOf, names, number, optional, pages, text, toggle } from './adapt.js';
+import { searchTools } from './search-tools.js';
 
 export const reaction = z.enum(REACTIONS);
 const onIssue = { ...inRepo, issue_number: number };
@@ -44,12 +32,6 @@ const onSubIssue = { ...onIssue, sub_issue_id: number.describe("The sub-issue's 
 const neighbours = { after_id: number.optional(), before_id: number.optional() };
 const state = z.enum(['open', 'closed']);
 const state_reason = z.enum(['completed', 'not_planned', 'duplicate']).optional();
-const searchArguments = {
-  query: text.describe("In GitHub's search syntax"),
-  sort: optional,
-  order: z.enum(['asc', 'desc']).optional(),
-  ...pages,
-};
 
 const READS = {
   get: getIssue,
@@ -62,17 +44,6 @@ const WRITES = { create: createIssue, update: updateIssue };
 const SUB_ISSUE_WRITES = { add: addSubIssue, remove: removeSubIssue, reprioritize: moveSubIssue };
 const LABEL_WRITES = { create: createLabel, update: updateLabel, delete: deleteLabel };
 const ORDERS = { CREATED_AT: 'created', UPDATED_AT: 'updated', COMMENTS: 'comments' };
-
-const searchKind = (name: string, kind: string, noun: string): GitHubTool =>
-  adapt(
-    name,
-    `Search ${noun}, in one repository if owner and repo are given.`,
-    { ...searchArguments, owner: optional, repo: optional, ...fields },
-    ({ query, owner, repo }, perform) =>
-      perform(searches.issues, {
-        q: `is:${kind}${owner && repo ? ` repo:${owner}/${repo}` : ''} (${query})`,
-      }),
-  );
 
 export const issueTools = [
   adapt(
@@ -214,27 +185,7 @@ export const issueTools = [
     },
     ({ method }, perform) => perform(LABEL_WRITES[method]),
   ),
-  searchKind('search_issues', 'issue', 'issues'),
-  searchKind('search_pull_requests', 'pr', 'pull requests'),
-  adapt(
-    'search_code',
-    'Search the files of default branches.',
-    { ...searchArguments, ...fields },
-    searches.code,
-  ),
-  adapt('search_commits', 'Search the commits of default branches.', searchArguments, searches.commits),
-  adapt(
-    'search_repositories',
-    'Search repositories.',
-    { ...searchArguments, minimal_output: toggle },
-    searches.repositories,
-  ),
-  adapt('search_users', 'Search users.', searchArguments, ({ query }, perform) =>
-    perform(searches.users, { q: `type:user (${query})` }),
-  ),
-  adapt('search_orgs', 'Search organisations.', searchArguments, ({ query }, perform) =>
-    perform(searches.users, { q: `type:org (${query})` }),
-  ),
+  ...searchTools,
   adapt(
     'get_teams',
     "List a user's teams, or your own.",

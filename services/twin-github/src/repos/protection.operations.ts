@@ -11,57 +11,11 @@ import {
 } from '@twinmesh/github';
 import { z } from 'zod';
 import { repoOperation, type View } from '../api/declare.js';
-import { encodePath } from '../git/commit.presenter.js';
+import { presentAdmins, presentChecks, presentProtection, presentReviews } from './protection.presenter.js';
 
 const ROOT = '/branches/*branch/protection';
 const onBranch = { branch: z.string() };
 type OnBranch = { branch: string };
-
-const urlOf = ({ url }: View, { branch }: Protection): string =>
-  `${url}/branches/${encodePath(branch)}/protection`;
-
-function presentChecks(view: View, rules: Protection): object {
-  const { strict, contexts } = found(rules.checks, 'Required status checks not enabled');
-  const url = `${urlOf(view, rules)}/required_status_checks`;
-  return {
-    url,
-    strict,
-    contexts,
-    contexts_url: `${url}/contexts`,
-    checks: contexts.map((context) => ({ context, app_id: null })),
-  };
-}
-
-function presentReviews(view: View, rules: Protection): object {
-  const { count, dismissStale } = found(rules.reviews, 'Required pull request reviews not enabled');
-  return {
-    url: `${urlOf(view, rules)}/required_pull_request_reviews`,
-    dismiss_stale_reviews: dismissStale,
-    require_code_owner_reviews: false,
-    require_last_push_approval: false,
-    required_approving_review_count: count,
-  };
-}
-
-const presentAdmins = (view: View, rules: Protection): object => ({
-  url: `${urlOf(view, rules)}/enforce_admins`,
-  enabled: rules.enforceAdmins,
-});
-
-export const presentProtection = (view: View, rules: Protection): object => ({
-  url: urlOf(view, rules),
-  required_status_checks: rules.checks ? presentChecks(view, rules) : undefined,
-  required_pull_request_reviews: rules.reviews ? presentReviews(view, rules) : undefined,
-  required_signatures: { url: `${urlOf(view, rules)}/required_signatures`, enabled: false },
-  enforce_admins: presentAdmins(view, rules),
-  required_linear_history: { enabled: rules.linearHistory },
-  allow_force_pushes: { enabled: rules.allowForcePushes },
-  allow_deletions: { enabled: rules.allowDeletions },
-  block_creations: { enabled: false },
-  required_conversation_resolution: { enabled: rules.resolveConversations },
-  lock_branch: { enabled: rules.locked },
-  allow_fork_syncing: { enabled: false },
-});
 
 const existing = (view: View, { branch }: OnBranch): string =>
   found(view.git.tip(branch), 'Branch not found') && branch;

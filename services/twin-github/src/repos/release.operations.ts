@@ -1,38 +1,10 @@
 import { addRelease, found, releaseFields, saveRelease, type Release } from '@twinmesh/github';
 import { z } from 'zod';
-import { each, may, nodeId, repoOperation, rowId, within, type View } from '../api/declare.js';
+import { each, may, repoOperation, rowId, within, type View } from '../api/declare.js';
 import { pageOfIndex, paging, sortedBy } from '../api/paging.js';
-import { encodePath } from '../git/commit.presenter.js';
-import { presentUser } from '../users/user.presenter.js';
+import { presentRelease } from './release.presenter.js';
 
 const onRelease = { release_id: rowId };
-
-export function presentRelease({ call, url: repoUrl, web }: View, release: Release): object {
-  const url = `${repoUrl}/releases/${release.id}`;
-  const tag = encodePath(release.tag);
-  return {
-    url,
-    assets_url: `${url}/assets`,
-    upload_url: `${url}/assets{?name,label}`,
-    html_url: `${web}/releases/tag/${tag}`,
-    id: Number(release.id),
-    author: presentUser(call, release.author),
-    node_id: nodeId('RE', release.id),
-    tag_name: release.tag,
-    target_commitish: release.target,
-    name: release.name,
-    draft: release.draft,
-    immutable: false,
-    prerelease: release.prerelease,
-    created_at: release.createdAt,
-    updated_at: release.publishedAt ?? release.createdAt,
-    published_at: release.publishedAt,
-    assets: [],
-    tarball_url: release.draft ? null : `${repoUrl}/tarball/${tag}`,
-    zipball_url: release.draft ? null : `${repoUrl}/zipball/${tag}`,
-    body: release.body,
-  };
-}
 
 function requireRelease(view: View, input: { release_id: string }): Release {
   const release = view.world.releases.get(input.release_id);

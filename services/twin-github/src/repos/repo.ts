@@ -20,7 +20,7 @@ import {
   type Scope,
   type Settings,
 } from '@twinmesh/github';
-import { requireOrg } from '../users/user.operations.js';
+import { requireOrg } from '../orgs/org.js';
 
 const STARTER_LABELS = {
   bug: 'd73a4a',

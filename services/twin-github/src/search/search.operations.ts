@@ -7,14 +7,12 @@ import { encodePath, presentCommit } from '../git/commit.presenter.js';
 import { presentIssue } from '../issues/issue.presenter.js';
 import { presentRepo } from '../repos/repo.presenter.js';
 import { presentUser } from '../users/user.presenter.js';
-import {
-  searchCode,
-  searchCommits,
-  searchIssues,
-  searchRepositories,
-  searchUsers,
-  type Search,
-} from './search.js';
+import { searchCode } from './code.js';
+import { searchCommits } from './commits.js';
+import { searchIssues } from './issues.js';
+import { searchRepositories } from './repositories.js';
+import type { Search } from './search.js';
+import { searchUsers } from './users.js';
 
 const MAX_RESULTS = 1000;
 const input = z.object({

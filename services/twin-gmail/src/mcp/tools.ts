@@ -1,15 +1,12 @@
 import {
-  address,
-  buildMime,
   compileSearch,
-  isBase64,
   labelFields,
   labelNamed,
   Mailbox,
   type GmailWorld,
   type Message,
 } from '@twinmesh/gmail';
-import { escapeHtml, declarationsFor, type Tool } from '@twinmesh/twin';
+import { declarationsFor, type Tool } from '@twinmesh/twin';
 import { z } from 'zod';
 import { nothing, some, type Method } from '../api/declare.js';
 import { createDraft, listDrafts, messageOfDraft } from '../drafts/draft.operations.js';
@@ -17,13 +14,13 @@ import { countsOf, createLabel, listLabels } from '../labels/label.operations.js
 import { getMessage, modifyMessage, trashMessage } from '../messages/message.operations.js';
 import { attachmentIdOf } from '../messages/present.js';
 import { getThread, listThreads, modifyThread, trashThread } from '../threads/thread.operations.js';
+import { composeDraft, draftInput } from './compose-draft.js';
 
 const { tool } = declarationsFor<GmailWorld>();
 
 const messageFormat = z
   .enum(['MESSAGE_FORMAT_UNSPECIFIED', 'MINIMAL', 'FULL_CONTENT', 'METADATA_ONLY'])
   .optional();
-const addresses = z.array(address).optional();
 const search = z.object({
   query: z.string().describe('Gmail search syntax, such as `from:amy is:unread newer_than:7d`.').default(''),
   pageSize: z.int().min(0).describe('20 by default, 50 at most.').optional(),
@@ -102,55 +99,6 @@ function labellingTools(noun: 'message' | 'thread', modify: Method, trash: Metho
         }),
     }),
   ];
-}
-
-const draftInput = z.object({
-  to: addresses,
-  cc: addresses,
-  bcc: addresses,
-  subject: z.string().optional(),
-  body: z.string().optional(),
-  htmlBody: z.string().optional(),
-  replyToMessageId: z
-    .string()
-    .describe('The message that this answers. The draft joins its thread and quotes it.')
-    .optional(),
-  attachments: z
-    .array(
-      z.object({
-        content: z.string().refine(isBase64, 'expected base64'),
-        filename: z.string().optional(),
-        mimeType: z.string().optional(),
-        inline: z.boolean().optional(),
-        id: z.string().optional(),
-      }),
-    )
-    .optional(),
-});
-
-function composeDraft(box: Mailbox, input: z.output<typeof draftInput>): { raw: Buffer; threadId?: string } {
-  const { to, cc, bcc, subject, body = '', htmlBody, attachments = [] } = input;
-  const parent = input.replyToMessageId ? box.message(input.replyToMessageId) : undefined;
-  const quoted = parent && box.world.contents.require(parent.contentId).text;
-  const reply = parent && {
-    subject: subject || `Re: ${parent.subject.replace(/^re:\s*/i, '')}`,
-    to: to ?? (parent.from === box.email ? [...parent.to] : parent.from),
-    'in-reply-to': parent.rfc822MessageId,
-    references: [...parent.references, parent.rfc822MessageId ?? []].flat(),
-  };
-  const raw = buildMime({
-    headers: { to, cc, bcc, subject, ...reply },
-    messageId: box.freshRfc822Id(),
-    date: box.world.now(),
-    text: quoted && (body || !htmlBody) ? `${body}\n\n${quoted.replace(/^/gm, '> ')}` : body,
-    html: htmlBody && quoted ? `${htmlBody}<blockquote>${escapeHtml(quoted)}</blockquote>` : htmlBody,
-    attachments: attachments.map((file) => ({
-      ...file,
-      content: Buffer.from(file.content, 'base64'),
-      contentId: file.inline ? file.filename : undefined,
-    })),
-  });
-  return { raw, threadId: parent?.threadId };
 }
 
 const nameOf = ({ name, aliases }: Method): Pick<Method, 'name' | 'aliases'> => ({ name, aliases });

@@ -15,7 +15,7 @@ import { unsupported } from '@twinmesh/twin';
 import type { Table } from '@twinmesh/world';
 import { z } from 'zod';
 import { method, nothing, some, type Method } from '../api/declare.js';
-import { filtersOf } from './setting.operations.js';
+import { filtersOf } from './filter.operations.js';
 
 const byAddress = z.object({ address: z.string().toLowerCase() });
 

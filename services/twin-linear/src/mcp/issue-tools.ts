@@ -1,63 +1,11 @@
-import { ensure, find, rowsWith, type Editor, type Input, type Rows } from '@twinmesh/linear';
+import { ensure, find, type Editor, type Input, type Rows } from '@twinmesh/linear';
 import { z } from 'zod';
 import { createComment, updateComment } from '../comments/comments.js';
 import { attach } from '../issues/issue.operations.js';
 import { search } from '../lists/search.js';
-import {
-  brief,
-  clearable,
-  containing,
-  flag,
-  idOf,
-  is,
-  list,
-  named,
-  paging,
-  recency,
-  show,
-  showAll,
-  text,
-  texts,
-  tool,
-} from './adapt.js';
-
-/** For each list of related issues: the relation's type, and the ends at which this issue may stand. */
-const RELATIONS = {
-  blocks: ['blocks', ['issueId']],
-  blockedBy: ['blocks', ['relatedIssueId']],
-  relatedTo: ['related', ['issueId', 'relatedIssueId']],
-  duplicateOf: ['duplicate', ['issueId']],
-} as const;
-type RelationName = keyof typeof RELATIONS;
-
-const otherEnd = (end: string): 'issueId' | 'relatedIssueId' =>
-  end === 'issueId' ? 'relatedIssueId' : 'issueId';
-
-function related({ world }: Editor, issueId: string, name: RelationName): { id: string; otherId: string }[] {
-  const [type, ends] = RELATIONS[name];
-  return ends.flatMap((end) =>
-    rowsWith(world, 'IssueRelation', end, issueId).flatMap((relation) =>
-      relation.type === type ? { id: relation.id, otherId: relation[otherEnd(end)] } : [],
-    ),
-  );
-}
-
-function relate(
-  editor: Editor,
-  issueId: string,
-  name: RelationName,
-  added: readonly string[] = [],
-  removed: readonly string[] = [],
-): void {
-  const [type, [end]] = RELATIONS[name];
-  const gone = removed.map((other) => find(editor.world, 'Issue', other).id);
-  for (const { id, otherId } of related(editor, issueId, name))
-    if (gone.includes(otherId)) editor.remove('IssueRelation', id);
-  for (const other of added.map((id) => find(editor.world, 'Issue', id).id)) {
-    if (related(editor, issueId, name).some(({ otherId }) => otherId === other)) continue;
-    editor.create('IssueRelation', { type, [end]: issueId, [otherEnd(end)]: other });
-  }
-}
+import { clearable, containing, flag, idOf, is, named, paging, recency, text, texts, tool } from './adapt.js';
+import { relate, related, RELATIONS, type RelationName } from './relations.js';
+import { brief, list, show, showAll } from './show.js';
 
 function showIssue(editor: Editor, issue: Rows['Issue'], withRelations = true): Input {
   const lists = (Object.keys(RELATIONS) as RelationName[]).map((name) => [

@@ -1,22 +1,14 @@
-import { addPin, addReaction, agentId, fail, keyOf, type Message, type SlackWorld } from '@twinmesh/slack';
-import { unsupported } from '@twinmesh/twin';
+import { addReaction, agentId, fail, keyOf } from '@twinmesh/slack';
 import { count, maybeText, method, text, type Method } from '../api/declare.js';
 import { cursorInput, offsetOf, pagingOf, sliceOf } from '../api/paging.js';
-import { canSeeId, requireOpen, visibleChannel } from '../conversations/conversation.js';
+import { canSeeId, requireOpen } from '../conversations/conversation.js';
 import { requireUser } from '../users/user.js';
-import { requireMessage } from './message.js';
+import { item, itemOf } from './item.js';
 import { presentItem } from './message.presenter.js';
+import { pinMethods } from './pin.operations.js';
 
 const MAX_REACTIONS_EACH = 23;
-const MAX_PINS = 100;
 const EMOJI_NAME = /^[a-z0-9_+'-]{1,100}(::skin-tone-[2-6])?$/;
-const item = { channel: maybeText, timestamp: maybeText, file: maybeText, file_comment: maybeText };
-
-function itemOf(world: SlackWorld, input: Partial<Record<keyof typeof item, string>>): Message {
-  if (input.file || input.file_comment) throw unsupported('reactions and pins on files');
-  if (!input.channel || !input.timestamp) fail('no_item_specified');
-  return requireMessage(world, visibleChannel(world, input.channel), input.timestamp);
-}
 
 const emojiName = (name: string): string => (EMOJI_NAME.test(name) ? name : fail('invalid_name'));
 
@@ -75,37 +67,5 @@ export const reactionMethods: Method[] = [
       return { items: rows.map((id) => presentItem(call, world.messages.require(id))), ...more };
     },
   }),
-  method('pins.add', {
-    scope: 'pins:write',
-    input: item,
-    run(world, input) {
-      const message = itemOf(world, input);
-      if (world.channels.require(message.channel_id).is_archived) fail('not_pinnable');
-      if (world.pins.has(message.id)) fail('already_pinned');
-      if (world.pins.count('byChannel', [message.channel_id]) >= MAX_PINS) fail('too_many_pins');
-      addPin(world, message, agentId(world));
-    },
-  }),
-  method('pins.remove', {
-    scope: 'pins:write',
-    input: item,
-    run(world, input) {
-      const { id } = itemOf(world, input);
-      if (!world.pins.has(id)) fail('no_pin');
-      world.pins.remove(id);
-    },
-  }),
-  method('pins.list', {
-    scope: 'pins:read',
-    input: { channel: text },
-    run: (world, { channel }, call) => ({
-      items: world.pins
-        .list('byChannel', { prefix: [visibleChannel(world, channel).id], reverse: true })
-        .map(({ id, created, user_id }) => ({
-          ...presentItem(call, world.messages.require(id)),
-          created,
-          created_by: user_id,
-        })),
-    }),
-  }),
+  ...pinMethods,
 ];

@@ -1,0 +1,80 @@
+import { AGENT, isVisible, type Repository, type Team } from '@twinmesh/github';
+import { nodeId, viewOf, WEB, type GitHubCall } from '../api/declare.js';
+import { sortedBy } from '../api/paging.js';
+import { avatarUrl, userNodeId } from '../users/user.presenter.js';
+import { connection, listOf, none, orderKey, type Listing, type Node } from './node.js';
+import { repositoryNode } from './repository.nodes.js';
+
+export const teamNode = (call: GitHubCall, team: Team): Node => ({
+  __typename: 'Team',
+  id: nodeId('T', team.id),
+  name: team.name,
+  slug: team.slug,
+  combinedSlug: `${team.org}/${team.slug}`,
+  organization: () => accountNode(call, team.org),
+});
+
+function repositoriesOf(
+  call: GitHubCall,
+  login: string,
+  args: Listing & { privacy?: string; isFork?: boolean | null; ownerAffiliations?: string[] },
+): Node {
+  const { world } = call;
+  const { privacy, isFork, ownerAffiliations = ['OWNER'], orderBy } = args;
+  const where = (repo: Repository): boolean =>
+    isVisible(world, repo) &&
+    (!privacy || repo.private === (privacy === 'PRIVATE')) &&
+    (isFork == null || isFork === (repo.parent !== null)) &&
+    ownerAffiliations.includes(
+      repo.owner === login ? 'OWNER' : world.collaborators.has(`${repo.id}/${login}`) ? 'COLLABORATOR' : '',
+    );
+  const key =
+    orderKey(orderBy, {
+      NAME: 'name',
+      CREATED_AT: 'createdAt',
+      UPDATED_AT: 'updatedAt',
+      PUSHED_AT: 'pushedAt',
+    } as const) ?? 'createdAt';
+  return connection(
+    args,
+    sortedBy(
+      world.repositories.list('byDatabaseId', { where }),
+      (repo) => repo[key],
+      orderBy?.direction === 'DESC',
+    ),
+    (repo) => repositoryNode(viewOf(call, repo)),
+  );
+}
+
+export function accountNode(call: GitHubCall, login: string): Node {
+  const { world } = call;
+  const user = world.users.require(login);
+  return {
+    __typename: user.type,
+    id: userNodeId(user),
+    databaseId: user.databaseId,
+    login,
+    name: user.name,
+    email: user.email ?? '',
+    url: `${WEB}/${login}`,
+    avatarUrl: avatarUrl(user),
+    createdAt: user.createdAt,
+    isViewer: login === AGENT,
+    projectsV2: none,
+    repositories: (args: Listing) => repositoriesOf(call, login, args),
+    organizations: listOf(
+      () => world.members.list('byUser', { prefix: [login] }),
+      ({ org }) => accountNode(call, org),
+    ),
+    teams: (args: Listing) =>
+      connection(
+        args,
+        sortedBy(
+          world.teams.list('byOrg', { prefix: [login] }),
+          ({ name }) => name,
+          args.orderBy?.direction === 'DESC',
+        ),
+        (team) => teamNode(call, team),
+      ),
+  };
+}

@@ -1,0 +1,28 @@
+import type { Hook } from '@twinmesh/github';
+import type { View } from '../api/declare.js';
+
+export const presentConfig = (_view: View, hook: Hook): object => ({
+  url: hook.url,
+  content_type: hook.contentType,
+  insecure_ssl: '0',
+  secret: hook.secret ? '********' : undefined,
+});
+
+export function presentHook(view: View, hook: Hook): object {
+  const url = `${view.url}/hooks/${hook.id}`;
+  return {
+    type: 'Repository',
+    id: Number(hook.id),
+    name: 'web',
+    active: hook.active,
+    events: hook.events,
+    config: presentConfig(view, hook),
+    updated_at: hook.updatedAt,
+    created_at: hook.createdAt,
+    url,
+    test_url: `${url}/test`,
+    ping_url: `${url}/pings`,
+    deliveries_url: `${url}/deliveries`,
+    last_response: { code: null, status: 'unused', message: null },
+  };
+}

@@ -1,0 +1,31 @@
+import {
+  AGENT,
+  findUser,
+  found,
+  notFound,
+  orgRole,
+  refusal,
+  type GitHubWorld,
+  type Member,
+  type Team,
+  type User,
+} from '@twinmesh/github';
+
+export function requireOrg(world: GitHubWorld, login: string): User {
+  const user = findUser(world, login);
+  if (user?.type !== 'Organization') throw notFound();
+  return user;
+}
+
+export const requireMember = (world: GitHubWorld, input: { org: string; username: string }): Member =>
+  found(world.members.get(`${requireOrg(world, input.org).id}/${findUser(world, input.username)?.id}`));
+
+export const requireTeam = (world: GitHubWorld, input: { org: string; team_slug: string }): Team =>
+  found(world.teams.first('byOrg', [requireOrg(world, input.org).id, input.team_slug.toLowerCase()]));
+
+export function administeredOrg(world: GitHubWorld, login: string): string {
+  const { id } = requireOrg(world, login);
+  if (orgRole(world, id, AGENT) !== 'admin')
+    throw refusal(403, 'You must be an admin to add or update an organization membership.');
+  return id;
+}

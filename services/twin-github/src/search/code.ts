@@ -1,0 +1,60 @@
+import type { Blob } from '@twinmesh/github';
+import type { GitHubCall } from '../api/declare.js';
+import { choose, counted, named } from './query.js';
+import { hitsIn, places, search, type Hit, type Search } from './search.js';
+
+const LANGUAGES: Record<string, string> = {
+  typescript: 'ts tsx',
+  javascript: 'js jsx mjs cjs',
+  python: 'py',
+  go: 'go',
+  rust: 'rs',
+  ruby: 'rb',
+  java: 'java',
+  c: 'c h',
+  'c++': 'cpp cc hpp',
+  'c#': 'cs',
+  php: 'php',
+  shell: 'sh',
+  markdown: 'md',
+  json: 'json',
+  yaml: 'yml yaml',
+  html: 'html',
+  css: 'css',
+  sql: 'sql',
+  kotlin: 'kt',
+  swift: 'swift',
+};
+
+export function searchCode(call: GitHubCall, input: Search): Hit<{ path: string; blob: Blob }>[] {
+  type Found = Hit<{ path: string; blob: Blob }>;
+  const extension = ({ row }: Found): string => row.path.slice(row.path.lastIndexOf('.') + 1).toLowerCase();
+  return search<Found>(
+    hitsIn(call, ({ git }) =>
+      git.files(git.resolve()?.tree ?? '').filter(({ blob }) => blob.encoding === 'utf8'),
+    ),
+    { ...input, order: 'asc' },
+    {
+      fields: { file: ({ row }) => row.blob.content, path: ({ row }) => row.path },
+      defaultFields: ['file'],
+      qualifiers: {
+        ...places(call.world),
+        extension: (value) => named((hit: Found) => [extension(hit)])(value.replace(/^\./, '')),
+        size: counted(({ row }) => row.blob.size),
+        filename: named(({ row }) => [row.path.split('/').at(-1), row.path.split('/').at(-1)?.split('.')[0]]),
+        path:
+          (value) =>
+          ({ row }) =>
+            value === '/'
+              ? !row.path.includes('/')
+              : `/${row.path}/`.includes(`/${value.split('/').filter(Boolean).join('/')}/`),
+        language: (value) =>
+          (
+            (extensions) => (hit) =>
+              extensions.includes(extension(hit))
+          )(choose('language', value, LANGUAGES).split(' ')),
+      },
+    },
+    { indexed: () => 0 },
+  );
+}

@@ -1,0 +1,134 @@
+import {
+  combine,
+  findMilestone,
+  reactionsOn,
+  reviewsOf,
+  signalsOn,
+  type Issue,
+  type PullRequest,
+} from '@twinmesh/github';
+import type { GitHubCall, View } from '../api/declare.js';
+import { mentions } from '../issues/issue.js';
+import { reviewDecision } from '../pulls/pull.js';
+import { choose, counted, dated, named, oneOf, type Test } from './query.js';
+import { hitsIn, places, search, VISIBILITY, type Hit, type Search } from './search.js';
+
+export function searchIssues(call: GitHubCall, input: Search): Hit<Issue>[] {
+  type Found = Hit<Issue>;
+  const { world } = call;
+  const comments = ({ row }: Found): { author: string; body: string }[] =>
+    world.comments.list('byIssue', { prefix: [row.id] });
+  const pull = ({ row }: Found): PullRequest | undefined => world.pull_requests.get(row.id);
+  const ofPull =
+    <V>(read: (view: View, pull: PullRequest) => V[]) =>
+    (hit: Found): V[] => {
+      const found = pull(hit);
+      return found ? read(hit.view, found) : [];
+    };
+  const reactions = ({ row }: Found): number => reactionsOn(world, `issues/${row.id}`).length;
+  const decided =
+    (decision: string): Test<Found> =>
+    (hit) =>
+      ofPull((view, row) => [reviewDecision(view, row)])(hit)[0] === decision;
+  const reviewers = ofPull((view, row) => reviewsOf(view, row).map(({ author }) => author));
+  const mentioning =
+    (login: string): Test<Found> =>
+    ({ row, view }) =>
+      mentions(world, row, login === '@me' ? view.actor : login);
+  const has: Record<string, Test<Found>> = {
+    label: ({ row }) => row.labels.length > 0,
+    assignee: ({ row }) => row.assignees.length > 0,
+    milestone: ({ row }) => row.milestone !== null,
+  };
+  const is = oneOf<Found>('is', {
+    ...VISIBILITY,
+    issue: ({ row }) => row.kind === 'issue',
+    pr: ({ row }) => row.kind === 'pull',
+    'pull-request': ({ row }) => row.kind === 'pull',
+    open: ({ row }) => row.state === 'open',
+    closed: ({ row }) => row.state === 'closed',
+    merged: (hit) => pull(hit)?.merged === true,
+    unmerged: (hit) => pull(hit)?.merged === false,
+    draft: (hit) => pull(hit)?.draft === true,
+    locked: ({ row }) => row.locked,
+    unlocked: ({ row }) => !row.locked,
+  });
+  const label = named(({ row }: Found) => row.labels);
+  const requested = named(ofPull((_view, row) => row.requestedReviewers));
+  return search(
+    hitsIn(call, ({ repo }) => world.issues.list('byRepo', { prefix: [repo.id] })),
+    input,
+    {
+      fields: {
+        title: ({ row }) => row.title,
+        body: ({ row }) => row.body ?? '',
+        comments: (hit) =>
+          comments(hit)
+            .map(({ body }) => body)
+            .join('\n'),
+      },
+      defaultFields: ['title', 'body', 'comments'],
+      qualifiers: {
+        ...places(world),
+        is,
+        type: is,
+        state: is,
+        has: oneOf('has', has),
+        no: (value) =>
+          (
+            (test) => (hit) =>
+              !test(hit)
+          )(choose('no', value, has)),
+        label: (value) =>
+          (
+            (tests) => (hit) =>
+              tests.some((test) => test(hit))
+          )(value.split(',').map(label)),
+        author: named(({ row }) => [row.author]),
+        assignee: named(({ row }) => row.assignees),
+        commenter: named((hit) => comments(hit).map(({ author }) => author)),
+        mentions: mentioning,
+        involves: (login) => (hit) =>
+          mentioning(login)(hit) ||
+          named(({ row }: Found) => [
+            row.author,
+            ...row.assignees,
+            ...comments(hit).map(({ author }) => author),
+          ])(login)(hit),
+        milestone: named(({ view, row }) => [findMilestone(view, row.milestone)?.title]),
+        reason: named(({ row }) => [row.stateReason, row.stateReason?.replace('_', ' ')]),
+        created: dated(({ row }) => row.createdAt),
+        updated: dated(({ row }) => row.updatedAt),
+        closed: dated(({ row }) => row.closedAt),
+        merged: dated((hit) => pull(hit)?.mergedAt),
+        comments: counted((hit) => comments(hit).length),
+        reactions: counted(reactions),
+        head: named((hit) => [pull(hit)?.head]),
+        base: named((hit) => [pull(hit)?.base]),
+        draft: oneOf('draft', {
+          true: (hit) => pull(hit)?.draft === true,
+          false: (hit) => pull(hit)?.draft === false,
+        }),
+        status: named(
+          ofPull((view, row) => [combine(signalsOn(view, row.headSha).map(({ outcome }) => outcome))]),
+        ),
+        review: oneOf('review', {
+          approved: decided('APPROVED'),
+          changes_requested: decided('CHANGES_REQUESTED'),
+          required: decided('REVIEW_REQUIRED'),
+          none: (hit) => hit.row.kind === 'pull' && reviewers(hit).length === 0,
+        }),
+        'reviewed-by': named(reviewers),
+        'review-requested': requested,
+        'user-review-requested': requested,
+      },
+    },
+    {
+      created: ({ row }) => row.createdAt,
+      updated: ({ row }) => row.updatedAt,
+      comments: (hit) => comments(hit).length,
+      reactions,
+      interactions: (hit) => reactions(hit) + comments(hit).length,
+    },
+  );
+}

@@ -1,0 +1,13 @@
+import { fail, type Message, type SlackWorld } from '@twinmesh/slack';
+import { unsupported } from '@twinmesh/twin';
+import { maybeText } from '../api/declare.js';
+import { visibleChannel } from '../conversations/conversation.js';
+import { requireMessage } from './message.js';
+
+export const item = { channel: maybeText, timestamp: maybeText, file: maybeText, file_comment: maybeText };
+
+export function itemOf(world: SlackWorld, input: Partial<Record<keyof typeof item, string>>): Message {
+  if (input.file || input.file_comment) throw unsupported('reactions and pins on files');
+  if (!input.channel || !input.timestamp) fail('no_item_specified');
+  return requireMessage(world, visibleChannel(world, input.channel), input.timestamp);
+}
