@@ -2,10 +2,10 @@ import 'reflect-metadata';
 import { Controller, Get, Header, Inject, Res, type DynamicModule } from '@nestjs/common';
 import type { MicroserviceOptions } from '@nestjs/microservices';
 import { createHttpServer, listen, type Front } from '@twinmesh/platform';
-import { createNestApp } from '@twinmesh/platform/nest';
 import type { FastifyReply } from 'fastify';
 import { collectDefaultMetrics, register } from 'prom-client';
 import { Backbone } from './backbone.js';
+import { createNestApp } from './nest.js';
 import { within } from './repeat.js';
 
 /** What is particular to one service. */

@@ -43,18 +43,9 @@ function complain({ err }: { err?: unknown }, message: string): void {
 
 const log: Log = { info: () => undefined, warn: complain, error: complain };
 
-/** Nest and Fastify are most of the start-up time and an agent never needs them, so they load on first use. */
-async function startControlApp(control: Control, server: Server): Promise<RequestListener> {
-  const [{ createNestApp }, { ControlModule }] = await Promise.all([
-    import('@twinmesh/platform/nest'),
-    import('@twinmesh/control/control.module'),
-  ]);
-  let listener!: RequestListener;
-  const app = await createNestApp(ControlModule.register(control), (given) => ((listener = given), server));
-  await app.init();
-  await app.getHttpAdapter().getInstance().ready();
-  return listener;
-}
+/** An agent's calls never pass through Fastify, so it loads on the first request for control. */
+const startControlApp = async (control: Control, server: Server): Promise<RequestListener> =>
+  (await import('@twinmesh/control/listener')).controlListener(control, server);
 
 /** The whole platform in this process: the mesh's services, joined by direct calls and files. */
 export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded> {

@@ -1,0 +1,86 @@
+import { Readable } from 'node:stream';
+import { ApiError, originOf } from '@twinmesh/platform';
+import { parseJson, validate } from '@twinmesh/twin';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { Control } from '../control.js';
+import type { Caller } from '../teams.js';
+import { mountDashboard } from './dashboard-files.js';
+import { apiErrorOf } from './errors.js';
+import { Download, type Route, type RouteRequest } from './route.js';
+import { API_PREFIX, routes } from './routes.js';
+
+/** Room for a snapshot that holds large attachments. */
+const MAX_BODY_BYTES = 128 * 1024 * 1024;
+
+const callers = new WeakMap<FastifyRequest, Caller>();
+
+async function serveMcp(control: Control, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+  // It keeps no session and pushes nothing, so there is no stream to open or end.
+  if (request.method !== 'POST') return reply.status(405).header('allow', 'POST').send();
+  const team = control.forTeam((callers.get(request) as Caller).team, originOf(request));
+  const message = parseJson((request.body as Buffer | undefined) ?? '') ?? {};
+  const { serveControlMcp } = await import('../mcp/server.js');
+  await serveControlMcp({ team, options: control.options }, request.raw, reply.hijack().raw, message);
+}
+
+async function serve(
+  control: Control,
+  route: Route,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<FastifyReply> {
+  const caller = callers.get(request) as Caller;
+  if (route.operatorOnly && !caller.isOperator)
+    throw new ApiError('forbidden', 'Only the operator key can manage teams and keys');
+  const body = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
+  const answer = await route.handle({
+    control,
+    team: control.forTeam(caller.team, originOf(request)),
+    params: request.params as RouteRequest<unknown>['params'],
+    input:
+      route.input &&
+      validate(route.input, route.method === 'POST' ? (parseJson(body, Infinity) ?? {}) : request.query),
+    body,
+  });
+  void reply.status(route.status ?? 200).header('x-content-type-options', 'nosniff');
+  if (!(answer instanceof Download)) return reply.type('application/json').send(JSON.stringify(answer));
+  return reply.type(answer.contentType).send(Readable.from(answer.chunks, { objectMode: false }));
+}
+
+/** The control API, the control MCP and the dashboard, as a Fastify plugin. */
+export async function controlPlugin(
+  fastify: FastifyInstance,
+  { control }: { control: Control },
+): Promise<void> {
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  fastify.setErrorHandler((thrown, _request, reply) => {
+    const error = apiErrorOf(thrown, control.options.log);
+    return reply.status(error.status).type('application/json').send(JSON.stringify(error));
+  });
+  fastify.all('/*', ({ method, url }) => {
+    throw new ApiError('not_found', `Cannot ${method} ${url}`);
+  });
+  fastify.get(`${API_PREFIX}/openapi.json`, async () => (await import('./openapi.js')).openApiDocument());
+  mountDashboard(fastify);
+  const guarded = {
+    bodyLimit: MAX_BODY_BYTES,
+    // Before the body is read, so that a stranger cannot make the server hold one.
+    onRequest: async (request: FastifyRequest) =>
+      void callers.set(request, await control.teams.authenticate(request.headers.authorization)),
+  };
+  for (const route of routes) {
+    fastify.route({
+      ...guarded,
+      method: route.method,
+      url: API_PREFIX + route.path,
+      handler: (request, reply) => serve(control, route, request, reply),
+    });
+  }
+  fastify.route({
+    ...guarded,
+    method: ['GET', 'POST', 'DELETE'],
+    url: '/control/mcp',
+    handler: (request, reply) => serveMcp(control, request, reply),
+  });
+}
