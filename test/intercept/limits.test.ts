@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { ChainVerifier, splitLines } from '@twinmesh/events';
 import { ControlClient } from '@twinmesh/platform/control-client';
 import { LIMITS } from '@twinmesh/twin';
 import { project, SCRIPTED, SEED, task } from '../e2e/cli.js';
@@ -250,6 +251,46 @@ describe('a run', () => {
       });
     } finally {
       execFileSync('umount', [join(dir, 'small')]);
+    }
+  });
+
+  it('keeps exactly the answered writes when the disk fills under many at once, and goes on once there is room', async () => {
+    const { start, dir } = project();
+    const small = join(dir, 'small');
+    mkdirSync(small);
+    execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=256k', 'tmpfs', small]);
+    const server = start(['serve', '--port', '0', '--json', '--artifacts-dir', 'small']);
+    try {
+      const { url, api_key } = JSON.parse((await server.printed(/^.*\n/))[0]);
+      const control = new ControlClient(url, api_key);
+      const { sandbox_id, agent_token } = await control.createSandbox({ twins: ['stripe'] });
+      const create = async (name) => {
+        const headers = { authorization: `Bearer ${agent_token}` };
+        const body = new URLSearchParams({ name });
+        return {
+          name,
+          status: (await fetch(`${url}/v1/customers`, { method: 'POST', headers, body })).status,
+        };
+      };
+      const answers = [];
+      for (let wave = 0; wave < 8; wave++)
+        answers.push(...(await Promise.all(Array.from({ length: 20 }, (_, n) => create(`${wave}.${n}`)))));
+      expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([200, 503]));
+      execFileSync('mount', ['-o', 'remount,size=4m', small]);
+      answers.push(await create('later'));
+
+      const answered = answers.filter(({ status }) => status === 200).map(({ name }) => name);
+      const { stripe }: any = await control.state(sandbox_id);
+      const verifier = new ChainVerifier();
+      const taped = [];
+      for await (const line of splitLines(await control.tape(sandbox_id))) taped.push(verifier.accept(line));
+      expect(answered).toContain('later');
+      expect(stripe.customers.map(({ name }) => name).sort()).toEqual(answered.sort());
+      expect(taped.map((event) => event.request_body.name).sort()).toEqual(answered);
+    } finally {
+      server.child.kill();
+      await server.done;
+      execFileSync('umount', [small]);
     }
   });
 });

@@ -39,7 +39,7 @@ export const newInvoicePrefix = (world: StripeWorld): string =>
 /** Adds a row with its defaults. Fields that the row lacks are dropped. */
 export function insert<K extends Kind>(world: StripeWorld, kind: K, draft: Draft<K>): RowOf<K> {
   const { id = newId(world, kind), created = now(world) } = draft;
-  const row = KINDS[kind].row.parse({ ...draft, id, created, seq: world.ids.next('seq') });
+  const row = KINDS[kind].row.parse(Object.assign({}, draft, { id, created, seq: world.ids.next('seq') }));
   return tableOf(world, kind).add(row as RowOf<K>);
 }
 

@@ -1,16 +1,17 @@
 import { isUtf8 } from 'node:buffer';
 import { maskSecrets, REDACTED, type CallEvent, type ChainedEvent, type FaultRecord } from '@twinmesh/events';
-import { isSystemTable } from '@twinmesh/world';
+import { isSystemTable, type Delta } from '@twinmesh/world';
 import type { Effects, SandboxCall } from './call.js';
 import type { Catalogue } from './catalogue.js';
 import { parseJson } from './input.js';
 import type { Envelope } from './ports.js';
 import type { Reply } from './reply.js';
+import { changesVendorRows } from './sandbox.js';
 import { encodeReply, tapedBody, type EncodedReply } from './wire.js';
 
 export type CallFields = Omit<
   CallEvent,
-  keyof ChainedEvent | 'kind' | 'response_body' | 'response_bytes' | 'response_sha256'
+  keyof ChainedEvent | 'kind' | 'state_delta' | 'response_body' | 'response_bytes' | 'response_sha256'
 >;
 
 const SHOWN_TEXT_BYTES = 64 * 1024;
@@ -54,6 +55,11 @@ function describeFault({ fault, withheld }: Effects): FaultRecord | undefined {
   return { mode: fault.mode, withheld: { status: withheld.status, body } };
 }
 
+/** The first changed row, unless a large upload would stand in the event once more for it. */
+export const shownDelta = ({ request, effects }: SandboxCall): Delta | null =>
+  (request.body.length <= SHOWN_TEXT_BYTES && effects.deltas.find((delta) => !isSystemTable(delta.table))) ||
+  null;
+
 export function describeCall(
   catalogue: Catalogue,
   envelope: Envelope,
@@ -62,7 +68,6 @@ export function describeCall(
 ): CallFields {
   const { request, effects } = call;
   const { encoded } = outcome;
-  const changed = effects.deltas.find((delta) => !isSystemTable(delta.table));
   const [firstOperation] = effects.operations;
   const correlationId = request.headers['x-pome-correlation-id'] ?? null;
   const stepId = request.headers['x-pome-scenario-step-id'] ?? null;
@@ -91,11 +96,7 @@ export function describeCall(
     response_encoding: encoded.encoding === 'json' ? undefined : encoded.encoding,
     latency_ms: Math.round(outcome.latencyMs * 100) / 100,
     fidelity: effects.unsupported ? 'unsupported' : 'semantic',
-    state_mutation: changed !== undefined,
-    state_delta:
-      changed && request.body.length <= SHOWN_TEXT_BYTES
-        ? { before: changed.before, after: changed.after }
-        : null,
+    state_mutation: changesVendorRows(effects.deltas),
     idempotency_dedupe: outcome.reply.replayed,
     fault: describeFault(effects),
     error: encoded.error,

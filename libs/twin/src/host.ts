@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isCall, parseLine, type ChainHead, type TapeEvent } from '@twinmesh/events';
 import type { Seed, Snapshot } from '@twinmesh/world';
-import { describeCall } from './call-event.js';
+import { describeCall, shownDelta } from './call-event.js';
 import { SandboxCall } from './call.js';
 import { Catalogue } from './catalogue.js';
 import { isMcpPath, serveMcp } from './mcp.js';
@@ -51,7 +51,7 @@ export class TwinHost implements TwinControl {
     private readonly options: HostOptions,
   ) {
     this.catalogue = new Catalogue(twin);
-    this.recorder = new Recorder(twin.world.name, options.bus);
+    this.recorder = new Recorder(twin.world.name, options.bus, (sandbox) => this.refold(sandbox));
     this.webhooks = new WebhookSender(this.recorder, options.webhooks, options.onBug);
     this.wallTime = options.wallTime ?? Date.now;
   }
@@ -84,12 +84,7 @@ export class TwinHost implements TwinControl {
       this.twin.world.schema,
     );
     if (this.options.callsMayRepeat) sandbox.recent = new Map();
-    if (!spec.hasHistory) return sandbox;
-    for await (const event of this.events(spec)) {
-      if (event.seq !== sandbox.head.seq + 1)
-        throw new Error(`The tape of ${spec.sandboxId} has a gap before event ${event.seq}`);
-      sandbox.fold(event);
-    }
+    if (spec.hasHistory) await this.foldTape(sandbox);
     return sandbox;
   }
 
@@ -156,6 +151,29 @@ export class TwinHost implements TwinControl {
     }));
   }
 
+  private async foldTape(sandbox: Sandbox): Promise<void> {
+    for await (const event of this.events(sandbox.spec)) {
+      if (event.seq !== sandbox.head.seq + 1)
+        throw new Error(`The tape of ${sandbox.spec.sandboxId} has a gap before event ${event.seq}`);
+      sandbox.fold(event);
+    }
+  }
+
+  /** Replaces a sandbox that is ahead of its tape. The fold takes the first turn, so calls wait for it. */
+  private refold(lost: Sandbox): void {
+    if (lost.gone) return;
+    const sandbox = new Sandbox(lost.spec, lost.epoch, lost.database.seed, this.twin.world.schema);
+    sandbox.sealed = lost.sealed;
+    sandbox.baseUrl = lost.baseUrl;
+    this.install(sandbox);
+    void sandbox.exclusive(() =>
+      this.foldTape(sandbox).catch((error: unknown) => {
+        sandbox.gone = true;
+        this.options.onBug(error);
+      }),
+    );
+  }
+
   private async exchange(
     envelope: Envelope,
     eventId: string,
@@ -188,6 +206,7 @@ export class TwinHost implements TwinControl {
           wallTime,
           deltas,
           fields,
+          shown: shownDelta(call),
           responseBody: tapedBody(encoded),
         });
         sandbox.baseUrl = envelope.baseUrl;

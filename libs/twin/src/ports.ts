@@ -20,7 +20,10 @@ export interface TapeRecord extends TapeRef {
 export interface Bus {
   /** False while nothing can be published: calls are then refused before they run. */
   readonly ready: boolean;
-  /** Settles once this record and all before it are safe. Throwing at once means that it was not taken. */
+  /**
+   * Settles once this record and all before it are safe. Throwing at once means that it was not taken, and
+   * rejecting with `notTaped` that it is certainly not on the tape.
+   */
   publish(record: TapeRecord): void | Promise<void>;
 }
 

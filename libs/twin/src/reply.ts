@@ -107,3 +107,6 @@ export class Problem extends Error {
 /** For a route, filter or argument that the vendor has and the twin lacks. The call is taped as unsupported. */
 export const unsupported = (what: string): Problem =>
   new Problem('unsupported', `twinmesh does not implement ${what}`);
+
+export const notTaped = (cause: unknown): Problem =>
+  new Problem('unavailable', `The call could not be taped, so it was undone: ${(cause as Error).message}`);

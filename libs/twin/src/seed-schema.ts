@@ -9,6 +9,8 @@ export class SeedError extends Error {
 }
 
 const ISSUES_SHOWN = 5;
+/** Compiling a parser for each object costs more than one seed gets back. */
+const ONCE = { jitless: true };
 
 /** Validates a seed. Build the schema from `z.strictObject`: each unknown key gets a warning and is dropped. */
 export function parseSeed<S extends z.ZodType>(
@@ -16,7 +18,7 @@ export function parseSeed<S extends z.ZodType>(
   seed: unknown,
   warn: (message: string) => void,
 ): z.output<S> {
-  const first = schema.safeParse(seed);
+  const first = schema.safeParse(seed, ONCE);
   if (first.success) return first.data;
   const trimmed = structuredClone(seed);
   for (const issue of first.error.issues) {
@@ -30,7 +32,7 @@ export function parseSeed<S extends z.ZodType>(
       if (owner) Reflect.deleteProperty(owner, key);
     }
   }
-  const second = schema.safeParse(trimmed);
+  const second = schema.safeParse(trimmed, ONCE);
   if (second.success) return second.data;
   throw new SeedError('', describeIssues(second.error.issues.slice(0, ISSUES_SHOWN)));
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Database } from './database.js';
 import type { Row } from './types.js';
 
@@ -30,11 +30,11 @@ export class Ids {
 
   /** Random-looking text of up to 64 characters. */
   text(name: string, length: number, alphabet = ALPHANUMERIC): string {
-    const bytes = createHash('sha512')
-      .update(`${name}:${this.next(name)}`)
-      .digest();
-    const codes = bytes.subarray(0, length).map((byte) => alphabet.charCodeAt(byte % alphabet.length));
-    return Buffer.from(codes).toString('latin1');
+    const bytes = hash('sha512', `${name}:${this.next(name)}`, 'binary');
+    const codes: number[] = [];
+    for (let at = 0; at < length && at < bytes.length; at++)
+      codes.push(alphabet.charCodeAt(bytes.charCodeAt(at) % alphabet.length));
+    return String.fromCharCode(...codes);
   }
 
   uuid(name: string): string {

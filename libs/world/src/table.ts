@@ -94,7 +94,9 @@ export class Table<R extends Row = Row, I extends string = string> {
 
   /** Logarithmic in the size of the table. */
   count(index?: I, prefix: Key = EVERYTHING): number {
-    const { seed, hidden, own } = this.layersOf(index === undefined ? BY_ID : this.indexer(index));
+    const indexer = index === undefined ? BY_ID : this.indexer(index);
+    if (this.isUnused) return 0;
+    const { seed, hidden, own } = this.layersOf(indexer);
     return seed.count(prefix) - hidden.count(prefix) + own.count(prefix);
   }
 
@@ -118,6 +120,11 @@ export class Table<R extends Row = Row, I extends string = string> {
 
   seeded(id: string): R | undefined {
     return this.seed.rows.get(id) as R | undefined;
+  }
+
+  /** Most calls look at several such tables: hooks, faults, whatever waits for the clock. */
+  private get isUnused(): boolean {
+    return this.changed.size === 0 && this.seed.rows.size === 0;
   }
 
   private write(id: string, row: Row | null | undefined): void {
@@ -146,6 +153,7 @@ export class Table<R extends Row = Row, I extends string = string> {
   }
 
   private read(indexer: Indexer<Row>, query: Query<R>): R[] {
+    if (this.isUnused) return [];
     const layers = this.layersOf(indexer);
     const seed = new Cursor(layers.seed, query);
     const own = new Cursor(layers.own, query);
@@ -190,6 +198,6 @@ class Cursor {
   }
 
   advance(): void {
-    this.entry = this.left-- > 0 ? this.index.entries[(this.at += this.step)] : undefined;
+    this.entry = this.left-- > 0 ? this.index.at((this.at += this.step)) : undefined;
   }
 }

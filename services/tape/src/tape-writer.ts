@@ -1,13 +1,43 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { TapeStore } from '@twinmesh/platform';
-import type { Bus, TapeRecord } from '@twinmesh/twin';
+import { notTaped, type Bus, type TapeRecord } from '@twinmesh/twin';
 
-/** The embedded bus: publishing is a direct call that stores the event. */
+interface Batch {
+  readonly records: TapeRecord[];
+  readonly stored: Promise<void>;
+}
+
+/** The embedded bus. The calls that a sandbox gets in one turn of the event loop are stored in one write. */
 export class TapeWriter implements Bus {
   readonly ready = true;
+  private readonly batches = new Map<string, Batch>();
+  private hasFailed = false;
 
   constructor(private readonly tapes: TapeStore) {}
 
   publish(record: TapeRecord): void | Promise<void> {
-    return this.tapes.append([record]);
+    let batch = this.batches.get(record.sandboxId);
+    // A lost batch makes the twin fold its whole tape again. A record that is refused at once does not.
+    if (!batch && this.hasFailed) return this.tapes.append([record]);
+    if (!batch) {
+      const records: TapeRecord[] = [];
+      this.batches.set(
+        record.sandboxId,
+        (batch = { records, stored: this.store(record.sandboxId, records) }),
+      );
+    }
+    batch.records.push(record);
+    return batch.stored;
+  }
+
+  private async store(sandboxId: string, records: readonly TapeRecord[]): Promise<void> {
+    await nextTurn();
+    this.batches.delete(sandboxId);
+    try {
+      await this.tapes.append(records);
+    } catch (error) {
+      this.hasFailed = true;
+      throw notTaped(error);
+    }
   }
 }

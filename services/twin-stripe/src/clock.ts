@@ -46,10 +46,12 @@ const QUEUES = [
 export function catchUp(world: StripeWorld): void {
   const present = now(world);
   for (let reached = 0; ;) {
-    const [job] = QUEUES.flatMap((next) => next(world) ?? [])
-      .filter(({ at }) => at <= present)
-      .sort((a, b) => a.at - b.at);
-    if (!job) return;
+    let job: Job | undefined;
+    for (const earliestOf of QUEUES) {
+      const next = earliestOf(world);
+      if (next && next.at < (job?.at ?? Infinity)) job = next;
+    }
+    if (!job || job.at > present) return;
     reached = Math.max(reached, job.at);
     asOf(world, reached, job.run);
   }

@@ -9,6 +9,7 @@ import {
   rmSync,
   writeFileSync,
   writeSync,
+  writevSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { extendDigest, hashOfLine, isTapeLine, splitLines } from '@twinmesh/events';
@@ -43,18 +44,22 @@ export class FileTapes implements TapeStore {
     this.tapes.set(sandboxId, { generation, runFile, digest: '' });
   }
 
+  /** Stores all of a sandbox's records, or none. */
   append(records: readonly TapeRecord[]): void {
-    for (const { sandboxId, generation, line } of records) {
+    for (const sandboxId of new Set(records.map((record) => record.sandboxId))) {
       const tape = this.tapes.get(sandboxId);
       // A call that overlapped a reset belongs to the tape that the reset threw away.
-      if (tape?.generation !== generation) continue;
+      const lines = records
+        .filter((record) => record.sandboxId === sandboxId && record.generation === tape?.generation)
+        .map(({ line }) => line);
+      if (!tape || lines.length === 0) continue;
       try {
-        appendWhole(this.descriptor(sandboxId), line);
+        appendWhole(this.descriptor(sandboxId), lines);
       } catch (error) {
         tape.failure ??= `The tape could not be written: ${messageOf(error)}`;
         throw error;
       }
-      tape.digest = extendDigest(tape.digest, hashOfLine(line));
+      for (const line of lines) tape.digest = extendDigest(tape.digest, hashOfLine(line));
     }
   }
 
@@ -110,10 +115,12 @@ export class FileTapes implements TapeStore {
 }
 
 /** On a full disk, takes back the part that fitted, so that the tape still opens. */
-function appendWhole(descriptor: number, line: Buffer): void {
+function appendWhole(descriptor: number, lines: Buffer[]): void {
+  const length = lines.reduce((sum, line) => sum + line.length, 0);
   let written = 0;
   try {
-    while (written < line.length) written += writeSync(descriptor, line, written);
+    written = writevSync(descriptor, lines);
+    while (written < length) written += writeSync(descriptor, Buffer.concat(lines), written);
   } catch (error) {
     if (written > 0) ftruncateSync(descriptor, fstatSync(descriptor).size - written);
     throw error;

@@ -10,9 +10,9 @@ export * from './shared.js';
 const PRESENTERS: { [K in Kind]: Presenter<K> } = { ...payments, ...billing };
 
 export function present<K extends Kind>(world: StripeWorld, kind: K, row: RowOf<K>): ApiObject {
-  return Object.assign({ id: row.id, object: KINDS[kind].object }, PRESENTERS[kind](row, world), {
-    seq: undefined,
-  });
+  const fields = PRESENTERS[kind](row, world);
+  if (fields.object && !fields.seq) return fields;
+  return Object.assign({ id: row.id, object: KINDS[kind].object }, fields, { seq: undefined });
 }
 
 /** Every table as API objects, newest first. */

@@ -65,26 +65,60 @@ export const chargedMethod = ({ type, card }: Pick<PaymentMethod, 'type' | 'card
   [type]: card ? { ...cardOf(card), ...CHARGED_CARD, network: card.brand } : {},
 });
 
-const INTENT = nulls(
-  'allowed_payment_method_types application customer_account excluded_payment_method_types managed_payments on_behalf_of payment_method_configuration_details',
-);
-const PAYMENT_INTENT = {
-  ...INTENT,
-  ...nulls('application_fee_amount processing review source transfer_data'),
-  amount_details: { tip: {} },
-};
-const SETUP_INTENT = { ...INTENT, ...nulls('flow_directions latest_attempt mandate single_use_mandate') };
+const AMOUNT_DETAILS = { tip: {} };
+const NO_OPTIONS = {};
 
-// The most requested object. Object.assign keeps V8 on its fast path here, where spreading is several times slower.
-export const payment_intents: Presenter<'payment_intents'> = (row) =>
-  Object.assign({}, row, PAYMENT_INTENT, {
-    due_at: undefined,
-    invoice: undefined,
-    livemode: false,
-    shipping: shipping(row.shipping),
-    payment_method_options: row.payment_method_options ?? {},
-    payment_details: row.invoice ? { customer_reference: null, order_reference: row.invoice } : undefined,
-  });
+// The most requested object. V8 builds one literal many times faster than it merges objects.
+export const payment_intents: Presenter<'payment_intents'> = (row) => ({
+  id: row.id,
+  object: 'payment_intent',
+  allowed_payment_method_types: null,
+  amount: row.amount,
+  amount_capturable: row.amount_capturable,
+  amount_details: AMOUNT_DETAILS,
+  amount_received: row.amount_received,
+  application: null,
+  application_fee_amount: null,
+  automatic_payment_methods: row.automatic_payment_methods,
+  canceled_at: row.canceled_at,
+  cancellation_reason: row.cancellation_reason,
+  capture_method: row.capture_method,
+  client_secret: row.client_secret,
+  confirmation_method: row.confirmation_method,
+  created: row.created,
+  currency: row.currency,
+  customer: row.customer,
+  customer_account: null,
+  description: row.description,
+  excluded_payment_method_types: null,
+  last_payment_error: row.last_payment_error,
+  latest_charge: row.latest_charge,
+  livemode: false,
+  managed_payments: null,
+  metadata: row.metadata,
+  next_action: row.next_action,
+  on_behalf_of: null,
+  payment_details: row.invoice ? { customer_reference: null, order_reference: row.invoice } : undefined,
+  payment_method: row.payment_method,
+  payment_method_configuration_details: null,
+  payment_method_options: row.payment_method_options ?? NO_OPTIONS,
+  payment_method_types: row.payment_method_types,
+  processing: null,
+  receipt_email: row.receipt_email,
+  review: null,
+  setup_future_usage: row.setup_future_usage,
+  shipping: shipping(row.shipping),
+  source: null,
+  statement_descriptor: row.statement_descriptor,
+  statement_descriptor_suffix: row.statement_descriptor_suffix,
+  status: row.status,
+  transfer_data: null,
+  transfer_group: row.transfer_group,
+});
+
+const SETUP_INTENT = nulls(
+  'allowed_payment_method_types application customer_account excluded_payment_method_types managed_payments on_behalf_of payment_method_configuration_details flow_directions latest_attempt mandate single_use_mandate',
+);
 
 export const setup_intents: Presenter<'setup_intents'> = (row) => ({
   ...row,

@@ -4,7 +4,7 @@ export const API_VERSION = '2026-07-29.dahlia';
 
 export type ApiObject = Record<string, unknown>;
 
-/** Gives a row's API fields, less `object`. `seq` is taken out afterwards. */
+/** Gives a row's API fields. Where it has not seen to them, `object` is added and `seq` taken out afterwards. */
 export type Presenter<K extends Kind> = (row: RowOf<K>, world: StripeWorld) => ApiObject;
 
 /** Fields of features that the twin lacks, which Stripe sends as `null` when they are not in use. */

@@ -32,12 +32,11 @@ export interface View extends Scope {
   readonly web: string;
 }
 
-export const viewOf = (call: GitHubCall, repo: Repository): View => ({
-  ...scopeOf(call.world, repo),
-  call,
-  url: `${call.baseUrl}/repos/${fullName(repo)}`,
-  web: `${WEB}/${fullName(repo)}`,
-});
+export function viewOf(call: GitHubCall, repo: Repository): View {
+  const { world, git, actor } = scopeOf(call.world, repo);
+  const name = fullName(repo);
+  return { world, repo, git, actor, call, url: `${call.baseUrl}/repos/${name}`, web: `${WEB}/${name}` };
+}
 
 export const viewOfRow = (call: GitHubCall, row: { repo: string }): View =>
   viewOf(call, call.world.repositories.require(row.repo));

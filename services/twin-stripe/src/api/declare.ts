@@ -89,8 +89,11 @@ export interface Resource<K extends Kind> {
 
 export function resource<K extends Kind>(kind: K): Resource<K> {
   const one: Resource<K>['one'] = (route, shape, run) =>
-    declare(route, shape, run, (row, world, paths) =>
-      paths ? expand(world, present(world, kind, row), paths) : serialise(world, kind, row),
+    declare(route, shape, run, (row, world, paths, { request }) =>
+      // The answer to a write is seldom asked for again, so it is not worth keeping.
+      paths || request.method !== 'GET'
+        ? new Json(JSON.stringify(expand(world, present(world, kind, row), paths)))
+        : serialise(world, kind, row),
     );
   return {
     one,

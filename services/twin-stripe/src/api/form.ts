@@ -6,6 +6,7 @@ type Node = Record<string, unknown>;
 const BRACKETED = /^([^[\]]+)((?:\[[^[\]]*\])+)$/;
 
 function pathOf(name: string): string[] {
+  if (!name.includes('[')) return [name];
   if (name.split('[', LIMITS.nesting + 1).length > LIMITS.nesting)
     throw stripeError(`A parameter is nested more than ${LIMITS.nesting} levels deep.`);
   const [, head, tail] = BRACKETED.exec(name) ?? [];

@@ -23,14 +23,25 @@ function isGiven(node: unknown, [field, ...rest]: readonly string[]): boolean {
   return Object.hasOwn(node, field) && isGiven(Reflect.get(node, field), rest);
 }
 
-const lacking = new Map<string, string[][]>();
+/** For each operation, the paths that it lacks, by their first field. */
+const lacking = new Map<string, Map<string, string[][]>>();
+
+function lackingOf(name: string): Map<string, string[][]> {
+  let byField = lacking.get(name);
+  if (byField) return byField;
+  lacking.set(name, (byField = new Map()));
+  for (const path of UNIMPLEMENTED[name]?.split(' ').map((dotted) => dotted.split('.')) ?? [])
+    byField.set(path[0] ?? '', [...(byField.get(path[0] ?? '') ?? []), path]);
+  return byField;
+}
 
 /** Tells a parameter that Stripe has and the twin lacks from one that Stripe would refuse too. */
 export function refuseUnimplemented(name: string, input: object): void {
-  if (!lacking.has(name))
-    lacking.set(name, UNIMPLEMENTED[name]?.split(' ').map((path) => path.split('.')) ?? []);
-  const given = lacking.get(name)?.find((path) => isGiven(input, path));
-  if (given) throw unsupported(`the parameter ${given.join('.').replaceAll('.*', '[]')} of ${name}`);
+  const byField = lackingOf(name);
+  for (const field in input) {
+    const given = byField.get(field)?.find((path) => isGiven(input, path));
+    if (given) throw unsupported(`the parameter ${given.join('.').replaceAll('.*', '[]')} of ${name}`);
+  }
 }
 
 function readBody(call: StripeCall): Record<string, unknown> {
@@ -106,11 +117,9 @@ export function idempotently(call: StripeCall, answer: () => Reply): Reply {
 export function addHeaders(reply: Reply, { request, requestId }: StripeCall): Reply {
   const id = `req_${requestId.replace(/^req_/, '').replaceAll('-', '')}`;
   const key = request.method === 'POST' ? request.headers['idempotency-key'] : undefined;
-  Object.assign(
-    reply.headers,
-    { 'request-id': id, 'stripe-version': API_VERSION },
-    key && { 'idempotency-key': key },
-    key && !reply.replayed && { 'original-request': id },
-  );
+  reply.headers['request-id'] = id;
+  reply.headers['stripe-version'] = API_VERSION;
+  if (key) reply.headers['idempotency-key'] = key;
+  if (key && !reply.replayed) reply.headers['original-request'] = id;
   return reply;
 }
