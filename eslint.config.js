@@ -38,5 +38,5 @@ export default tseslint.config(
     },
   },
   { files: tests, rules: { '@typescript-eslint/no-explicit-any': 'off' } },
-  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  { files: ['**/*.cjs', 'bin/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
 );

@@ -1,12 +1,11 @@
 #!/usr/bin/env node
-import { existsSync } from 'node:fs';
-import module from 'node:module';
+// CommonJS, because starting Node's ES module loader costs every command some milliseconds.
+const { existsSync } = require('node:fs');
+const { join } = require('node:path');
 
-const main = new URL('../dist/main.cjs', import.meta.url);
-if (!existsSync(main)) {
+const start = join(__dirname, '../dist/start.cjs');
+if (!existsSync(start)) {
   console.error('twinmesh is not built. Run "npm ci" in its folder, or install it with scripts enabled.');
   process.exit(2);
 }
-
-module.enableCompileCache?.();
-module.createRequire(main)('./main.cjs');
+require(start);

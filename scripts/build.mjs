@@ -69,6 +69,8 @@ async function bundleOf(input, outputOptions) {
     // Google's client needs one of those peers.
     external: input === SOLUTIONS ? [] : OPTIONAL_PEERS,
     plugins: [englishZodOnly],
+    // Otherwise graphql-js looks for a second copy of itself at every type check.
+    transform: { define: input === ENTRIES ? { 'process.env.NODE_ENV': "'production'" } : {} },
     // Its default build is UMD, whose requires a bundler cannot follow.
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
     onLog(level, log, report) {
@@ -84,7 +86,8 @@ async function bundleOf(input, outputOptions) {
 }
 
 generateSources();
-const [preload, solutions, demo, product] = await Promise.all([
+const [start, preload, solutions, demo, product] = await Promise.all([
+  bundleOf({ start: 'services/cli/src/start/start.ts' }, { format: 'cjs', entryFileNames: '[name].cjs' }),
   bundleOf({ preload: 'services/cli/src/proxy/preload.ts' }, { format: 'cjs', entryFileNames: '[name].cjs' }),
   bundleOf(SOLUTIONS, {
     format: 'esm',
@@ -100,7 +103,7 @@ const [preload, solutions, demo, product] = await Promise.all([
     chunkFileNames: '[name]-[hash].cjs',
   }),
 ]);
-const output = [...preload, ...solutions, ...demo, ...product];
+const output = [...start, ...preload, ...solutions, ...demo, ...product];
 
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 const entriesLast = output.toSorted((a, b) => Number(a.isEntry ?? false) - Number(b.isEntry ?? false));

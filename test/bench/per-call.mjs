@@ -1,7 +1,7 @@
 import { startMesh } from '../../scripts/local-mesh.mjs';
 import { CALLS, GREETINGS, populate } from './calls.mjs';
 import { drive, geometricMean, interleave, memoryOf, send, sum } from './measure.mjs';
-import { controlOf, firstAnswer, prepareEmulate, SEEDS, startBare, startTwinmesh } from './servers.mjs';
+import { controlOf, firstAnswer, prepareEmulate, seedOf, startBare, startTwinmesh } from './servers.mjs';
 
 const USED = ['github', 'stripe', 'slack', 'linear'];
 const ROUNDS = 5;
@@ -20,7 +20,7 @@ const driveCall = (pids, targets, call, atOnce) =>
 
 export async function perCall(report) {
   const [twinmesh, emulate, bare] = [await startTwinmesh(), await populatedEmulate(), await startBare()];
-  const sandbox = await twinmesh.sandbox({ twins: USED, seed: SEEDS });
+  const sandbox = await twinmesh.sandbox({ twins: USED, seed: seedOf(USED) });
   await populate(sandbox);
   const [rows, ratios] = [[], []];
   for (const [name, call] of Object.entries(CALLS)) {
@@ -64,7 +64,7 @@ async function onMesh(replicas, twins, work) {
   });
   try {
     const { sandbox } = controlOf(mesh.url, mesh.apiKey);
-    const seed = Object.fromEntries(twins.map((twin) => [twin, SEEDS[twin] ?? {}]));
+    const seed = seedOf(twins);
     const sandboxes = [];
     while (sandboxes.length < MESH_SANDBOXES) sandboxes.push(await sandbox({ twins, seed }));
     return await work(mesh, sandboxes);

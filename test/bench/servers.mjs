@@ -16,11 +16,14 @@ export const TWINS = ['github', 'stripe', 'slack', 'gmail', 'linear'];
 export const SEEDS = {
   github: { repositories: [{ owner: 'acme', name: 'api' }] },
   slack: { channels: [{ name: 'general' }] },
+  gmail: { primaryMailbox: { email: 'acme@example.com' } },
   linear: {
     users: [{ email: 'dev@example.com', admin: true }],
     teams: [{ key: 'ENG', name: 'Engineering' }],
   },
 };
+
+export const seedOf = (twins) => Object.fromEntries(twins.map((twin) => [twin, SEEDS[twin] ?? {}]));
 
 /** It refuses a token after 5,000 requests. */
 const EMULATE_TOKENS = 64;
@@ -59,8 +62,8 @@ export function controlOf(url, token) {
   return { control, sandbox };
 }
 
-export async function startTwinmesh() {
-  const server = startNode([BIN, 'serve', '--port', '0', '--json']);
+export async function startTwinmesh(bin = BIN) {
+  const server = startNode([bin, 'serve', '--port', '0', '--json']);
   const { url, api_key } = await firstLine(server);
   return { ...server, ...controlOf(url, api_key) };
 }
