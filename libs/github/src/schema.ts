@@ -1,3 +1,4 @@
+import { isoTime as isoMilliseconds } from '@twinmesh/twin';
 import { table, type World } from '@twinmesh/world';
 import type * as R from './rows.js';
 
@@ -69,7 +70,8 @@ export type GitHubWorld = World<typeof schema>;
 /** Every call is made as this user. */
 export const AGENT = 'pome-agent';
 
-export const isoTime = (time: number | string): string => `${new Date(time).toISOString().slice(0, 19)}Z`;
+export const isoTime = (time: number | string): string =>
+  `${isoMilliseconds(typeof time === 'number' ? time : Date.parse(time)).slice(0, 19)}Z`;
 
 export const now = (world: GitHubWorld): string => isoTime(world.now());
 

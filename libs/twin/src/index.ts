@@ -11,6 +11,7 @@ export * from './host.js';
 export * from './ports.js';
 export type { Sandbox } from './sandbox.js';
 export * from './seeding.js';
+export * from './time.js';
 export type { WebhookPolicy } from './webhooks.js';
 export { encodeReply } from './wire.js';
 export * from './fidelity.js';

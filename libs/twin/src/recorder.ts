@@ -3,6 +3,7 @@ import type { Delta } from '@twinmesh/world';
 import type { Bus } from './ports.js';
 import { notTaped, Problem } from './reply.js';
 import type { Sandbox } from './sandbox.js';
+import { isoTime } from './time.js';
 
 export interface Draft {
   readonly kind: TapeEvent['kind'];
@@ -38,8 +39,6 @@ function serialiseChanges(
 
 /** Puts events on a twin's hash chain and hands them to the bus. */
 export class Recorder {
-  private lastTime = { ms: NaN, iso: '' };
-
   constructor(
     private readonly twin: string,
     private readonly bus: Bus,
@@ -58,7 +57,7 @@ export class Recorder {
       const changes = serialiseChanges(deltas, shown);
       const opening =
         `{"kind":"${kind}","format":${TAPE_FORMAT},"twin":"${this.twin}","seq":${seq},"event_id":${JSON.stringify(eventId)},` +
-        `"parent_event_id":${JSON.stringify(parentId ?? null)},"ts":"${this.isoTime(wallTime)}","run_id":"${sandboxId}",` +
+        `"parent_event_id":${JSON.stringify(parentId ?? null)},"ts":"${isoTime(wallTime)}","run_id":"${sandboxId}",` +
         `"deltas":${changes.deltas}${changes.shown}${fields ? `,${JSON.stringify(fields).slice(1, -1)}` : ''}`;
       const { line, hash } = chainLine(sandbox.head.hash, opening, responseBody);
 
@@ -80,10 +79,5 @@ export class Recorder {
       sandbox.database.revert(deltas);
       throw notTaped(error);
     }
-  }
-
-  private isoTime(ms: number): string {
-    if (ms !== this.lastTime.ms) this.lastTime = { ms, iso: new Date(ms).toISOString() };
-    return this.lastTime.iso;
   }
 }

@@ -25,11 +25,13 @@ const graphql: Endpoint<LinearWorld> = {
 /** Only an injected fault exhausts a budget. */
 function addRateLimits(reply: Reply, { wallTime }: LinearCall): Reply {
   const reset = String(wallTime + (Number(reply.headers['retry-after']) * 1000 || HOUR));
-  for (const [budget, limit] of Object.entries(BUDGETS)) {
-    reply.headers[`x-ratelimit-${budget}-limit`] = limit;
-    reply.headers[`x-ratelimit-${budget}-remaining`] ??= limit;
-    reply.headers[`x-ratelimit-${budget}-reset`] = reset;
-  }
+  const { headers } = reply;
+  headers['x-ratelimit-requests-limit'] = BUDGETS.requests;
+  headers['x-ratelimit-requests-remaining'] ??= BUDGETS.requests;
+  headers['x-ratelimit-requests-reset'] = reset;
+  headers['x-ratelimit-complexity-limit'] = BUDGETS.complexity;
+  headers['x-ratelimit-complexity-remaining'] ??= BUDGETS.complexity;
+  headers['x-ratelimit-complexity-reset'] = reset;
   return reply;
 }
 

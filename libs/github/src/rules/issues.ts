@@ -254,7 +254,8 @@ const REFERENCE =
 
 /** The issues that a text mentions, or only those that follow a keyword such as "fixes". */
 export function referencedIssues({ world, repo }: Scope, text: string | null, closingOnly = false): Issue[] {
-  const issues = [...(text ?? '').matchAll(REFERENCE)].flatMap(([, keyword, owner, name = '', number]) => {
+  if (!text || !/[#/]\d/.test(text)) return [];
+  const issues = [...text.matchAll(REFERENCE)].flatMap(([, keyword, owner, name = '', number]) => {
     const issue = world.issues.get(`${(owner ? findRepo(world, owner, name) : repo)?.id}#${number}`);
     return issue && (!closingOnly || (keyword && issue.kind === 'issue')) ? [issue] : [];
   });

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { compile } from 'html-to-text';
+import { compile, type HtmlToTextOptions } from 'html-to-text';
 import addressparser from 'nodemailer/lib/addressparser';
 import type { Content, Summary } from '../schema.js';
 import {
@@ -26,7 +26,7 @@ export interface Mail {
 const SEARCHED_HEADERS = ['from', 'to', 'cc', 'bcc', 'reply-to', 'delivered-to', 'list-id', 'auto-submitted'];
 const SNIPPET_LENGTH = 200;
 
-const htmlToText = compile({
+const HTML_TO_TEXT: HtmlToTextOptions = {
   wordwrap: false,
   limits: { maxDepth: 200 },
   selectors: [
@@ -35,7 +35,11 @@ const htmlToText = compile({
     { selector: 'td', format: 'block' },
     ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
   ],
-});
+};
+
+// Compiled on first use: most mail has a plain part.
+let converter: ((html: string) => string) | undefined;
+const htmlToText = (html: string): string => (converter ??= compile(HTML_TO_TEXT))(html);
 
 export const isAddress = (text: string): boolean => /^[^\s@<>,;"]+@[^\s@<>,;"]+$/.test(text);
 

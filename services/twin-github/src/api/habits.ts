@@ -16,6 +16,7 @@ const API_VERSIONS = ['2022-11-28', '2026-03-10'];
 const NUMERIC_PARAM = /^(?!workflow_id).*(_number|_id)$/;
 
 export function rewritePath(path: string, { world }: GitHubCall): string {
+  if (path.startsWith('/repos/') && !path.endsWith('/')) return path;
   return path
     .replace(/^\/api\/v3(?=\/|$)/, '')
     .replace(/^\/repositories\/(\d+)/, (_, id: string) => {
@@ -48,6 +49,7 @@ export function readInput({ request }: GitHubCall, params: PathParams): unknown 
     );
   for (const name in params) if (NUMERIC_PARAM.test(name)) found(/^\d{1,15}$/.exec(params[name] ?? ''));
   if (request.path.endsWith('/') && !/\/(contents|matching-refs|refs)\//.test(request.path)) throw notFound();
+  if (!request.query && request.body.length === 0) return params;
   const body = parseJson(request.body) ?? {};
   // Labels and required contexts may come as a bare array.
   const fields = Array.isArray(body) ? { labels: body, contexts: body } : body;

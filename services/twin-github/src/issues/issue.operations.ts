@@ -140,12 +140,12 @@ export const listIssues = repoOperation({
     // GitHub's MCP server lists through GraphQL: no pull requests, any of the labels, and a cursor.
     mcp: z.object({ anyLabel: logins.optional(), after: int.optional() }).optional(),
   },
-  run(view, { mcp, ...input }) {
-    const wanted = {
-      ...input,
+  run(view, input) {
+    const { mcp } = input;
+    const wanted = Object.assign({}, input, {
       kind: mcp && ('issue' as const),
       where: issueFilter(view.world, mcp ? { ...input, anyLabel: mcp.anyLabel } : input),
-    };
+    });
     if (mcp?.after === undefined) return pageOfIssues(view, input, wanted);
     const issues = listedIssues(view, wanted);
     const start = issues.findIndex(({ number }) => number === mcp.after) + 1;

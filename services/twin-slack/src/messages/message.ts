@@ -74,8 +74,10 @@ export function readDraft(
   const user_id = agentId(world);
   const { icon_emoji: emoji, icon_url: image_48 } = input;
   return draftOf({
-    ...content,
     text: content.text?.slice(0, MAX_TEXT),
+    blocks: content.blocks,
+    attachments: content.attachments,
+    metadata: content.metadata,
     channel_id: channel.id,
     user_id,
     bot_id: botIdOf(user_id),

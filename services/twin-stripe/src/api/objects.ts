@@ -111,10 +111,8 @@ export function create<K extends Kind>(
   draft: Omit<Draft<K>, 'metadata'> & MetadataChange,
   event?: EventType,
 ): RowOf<K> {
-  const row = insert(world, kind, {
-    ...draft,
-    metadata: mergeMetadata({}, draft.metadata),
-  } as unknown as Draft<K>);
+  const metadata = mergeMetadata({}, draft.metadata);
+  const row = insert(world, kind, Object.assign({}, draft, { metadata }) as unknown as Draft<K>);
   return event ? emit(world, event, kind, row) : row;
 }
 

@@ -57,13 +57,13 @@ function readBody(call: StripeCall): Record<string, unknown> {
 
 export function readInput(call: StripeCall, params: PathParams, operation: Operation<StripeWorld>): unknown {
   const { query, headers } = call.request;
-  const input = { ...(query && decodeForm(query)), ...readBody(call) };
+  const input = query ? { ...decodeForm(query), ...readBody(call) } : readBody(call);
   refuseUnimplemented(operation.name, input);
   const account = headers['stripe-account'];
   if (account && !call.world.accounts.has(account))
     throw unsupported('Connect, which the Stripe-Account header asks for');
   const [id, child] = Object.values(params);
-  return Object.assign(input, id && { id }, child && { child });
+  return id ? { ...input, id, ...(child && { child }) } : input;
 }
 
 const MAX_KEY_LENGTH = 255;

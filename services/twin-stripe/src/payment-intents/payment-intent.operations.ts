@@ -167,11 +167,8 @@ export const paymentIntentOperations = [
       }
       assertChargeable(input.amount, input.currency, accepted.payment_method_types);
       findIfGiven(world, 'customers', input.customer, 'customer');
-      const intent = createIntent(world, {
-        ...input,
-        ...accepted,
-        payment_method: chosenMethod(world, input),
-      });
+      const payment_method = chosenMethod(world, input);
+      const intent = createIntent(world, Object.assign({}, input, accepted, { payment_method }));
       if (intent.payment_method) assertAccepts(intent, world.payment_methods.require(intent.payment_method));
       return input.confirm ? confirm(world, intent, input) : (startCrypto(world, intent, false) ?? intent);
     },

@@ -44,7 +44,11 @@ export function createIntent(
   return create(
     world,
     'payment_intents',
-    { ...draft, id, status, client_secret: `${id}_secret_${world.ids.text('secret', 25)}` },
+    Object.assign({}, draft, {
+      id,
+      status,
+      client_secret: `${id}_secret_${world.ids.text('secret', 25)}`,
+    } as const),
     'payment_intent.created',
   );
 }
