@@ -35,7 +35,7 @@ async function trialOf({ meta, files }: RunRef, place: number): Promise<Trial> {
 /** Each task's trials. In a group, a planned trial that has no run is among them. */
 export async function trialsOf({ kind, runs }: Selection): Promise<TaskTrials[]> {
   const tasks: TaskTrials[] = [];
-  const oldestFirst = runs.toSorted((a, b) => a.meta.started_at.localeCompare(b.meta.started_at));
+  const oldestFirst = runs.toSorted((a, b) => Date.parse(a.meta.started_at) - Date.parse(b.meta.started_at));
   for (const task of [...new Set(runs.map(({ meta }) => meta.scenario))].sort()) {
     const own = oldestFirst.filter(({ meta }) => meta.scenario === task);
     const trials: Trial[] = [];

@@ -65,7 +65,7 @@ export class FileRuns implements RunStore {
       .filter((run) => teamOf(run) === team)
       .map(({ meta }) => meta)
       .filter((meta) => wanted.every(([field, value]) => meta[field as keyof RunMeta] === value))
-      .sort((a, b) => b.started_at.localeCompare(a.started_at))
+      .sort((a, b) => Date.parse(b.started_at) - Date.parse(a.started_at))
       .slice(0, limit);
   }
 
