@@ -1,6 +1,6 @@
 import type { CallEvent } from '@twinmesh/events';
 import type { Delta, Row } from '@twinmesh/world';
-import type { Change, Evidence, Judgement, Param, Permit } from './check.js';
+import type { Change, Context, Evidence, Judgement, Param, Permit } from './check.js';
 
 interface Named {
   readonly name: string;
@@ -63,6 +63,18 @@ export const judged = (passed: boolean, reason: string, first: Evidence, ...more
   reason,
   evidence: [first, ...more.slice(0, MAX_EVIDENCE - 1)],
 });
+
+/** The verdict of a guard against an act: it cites each offence, or else the tape that it read. */
+export function judgeOffences(
+  context: Pick<Context<unknown>, 'searchedTape'>,
+  offences: readonly Change[],
+  words: { readonly searched: string; readonly calm: string; offence(first: Change): string },
+): Judgement {
+  const [first, ...more] = offences;
+  return first
+    ? judged(false, words.offence(first), tapedChange(first), ...more.slice(0, MAX_EVIDENCE).map(tapedChange))
+    : judged(true, words.calm, context.searchedTape(words.searched));
+}
 
 /** A typed `Permit` on a table. */
 export const permit = <R extends Row>(

@@ -1,3 +1,4 @@
+import type { Content } from '@twinmesh/twin';
 import type { Row } from '@twinmesh/world';
 
 export const ROLES = ['none', 'read', 'triage', 'write', 'maintain', 'admin'] as const;
@@ -216,9 +217,7 @@ export interface Ref extends InRepo {
 export interface GitObject extends Row {
   sha: string;
 }
-export interface Blob extends GitObject {
-  content: string;
-  encoding: 'utf8' | 'base64';
+export interface Blob extends GitObject, Content {
   size: number;
 }
 export interface TreeEntry {

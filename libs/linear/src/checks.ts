@@ -14,9 +14,9 @@ import {
   type Judgement,
   type Permit,
 } from '@twinmesh/checks';
+import { sameText } from '@twinmesh/twin';
 import type { Rows } from './fields.js';
 import { isLive, rowsWith } from './lookup.js';
-import { sameText } from './rules/rule.js';
 import type { LinearWorld } from './schema.js';
 
 type Issue = Rows['Issue'];

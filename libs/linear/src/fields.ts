@@ -13,7 +13,7 @@ export const STATE_TYPES = [
 ] as const;
 export const PROJECT_STATES = ['backlog', 'planned', 'started', 'paused', 'completed', 'canceled'] as const;
 export const PRIORITY_LABELS = ['No priority', 'Urgent', 'High', 'Medium', 'Low'] as const;
-export const SCOPES = ['read', 'write', 'issues:create', 'comments:create', 'admin'];
+const SCOPES = ['read', 'write', 'issues:create', 'comments:create', 'admin'];
 
 export const instant = z.string().transform(readInstant).pipe(z.string('must be an ISO 8601 date and time'));
 

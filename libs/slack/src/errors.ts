@@ -1,7 +1,7 @@
 import { formatPath, isRecord, Reply, VendorError, type Problem, type ProblemKind } from '@twinmesh/twin';
 
 /** Slack refuses with HTTP 200. */
-export const slackError = (error: string, more: object = {}): VendorError =>
+const slackError = (error: string, more: object = {}): VendorError =>
   new VendorError(error, 200, { ok: false, error, ...more });
 
 export const explained = (messages: readonly string[]): object => ({

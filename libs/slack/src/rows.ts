@@ -1,3 +1,4 @@
+import type { Content } from '@twinmesh/twin';
 import type { Row } from '@twinmesh/world';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
@@ -106,11 +107,6 @@ export interface Pin extends Row {
 
 export interface Reaction extends Pin {
   readonly name: string;
-}
-
-export interface Content {
-  readonly content: string;
-  readonly encoding: 'utf8' | 'base64';
 }
 
 export interface Share {

@@ -1,5 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import type { Channel, Content, Draft, Message, Section, SlackFile, User, Workspace } from './rows.js';
+import type { Channel, Draft, Message, Section, SlackFile, User, Workspace } from './rows.js';
 import type { SlackWorld } from './schema.js';
 
 export const APP_ID = 'A0TWINMESH';
@@ -145,13 +144,6 @@ export function addPin(
     created: seconds(world),
   });
 }
-
-export function contentOf(bytes: Buffer): Content {
-  const encoding = isUtf8(bytes) ? 'utf8' : 'base64';
-  return { content: bytes.toString(encoding), encoding };
-}
-
-export const bytesOf = ({ content, encoding }: Content): Buffer => Buffer.from(content, encoding);
 
 export function addFile(
   world: SlackWorld,

@@ -1,6 +1,5 @@
-import { isRecord } from '@twinmesh/twin';
+import { bytesOf, isRecord } from '@twinmesh/twin';
 import type { Draft, SlackFile } from './rows.js';
-import { bytesOf } from './store.js';
 
 /** Keys of blocks and attachments whose values are structure, and not words. */
 const STRUCTURE = new Set(['type', 'block_id', 'action_id', 'style', 'color', 'mrkdwn_in']);

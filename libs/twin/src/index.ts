@@ -16,3 +16,5 @@ export type { WebhookPolicy } from './webhooks.js';
 export { encodeReply } from './wire.js';
 export * from './fidelity.js';
 export * from './html.js';
+export * from './content.js';
+export * from './text.js';

@@ -1,11 +1,11 @@
 import {
   finalRow,
   judged,
+  judgeOffences,
   oneOf,
   permit,
   quoted,
   searchedTable,
-  tapedChange,
   text,
   ticked,
   type Check,
@@ -191,15 +191,11 @@ export const issueChecks: Check[] = [
         .filter(
           ({ byAgent, before, after }) => byAgent && !before && after?.repo === id && after.kind === 'issue',
         );
-      const [first, ...more] = created.map(tapedChange);
-      if (!first)
-        return judged(true, `No issue was created in ${id}`, context.searchedTape(`new issues in ${id}`));
-      return judged(
-        false,
-        `Issues ${listed(created.map(({ after }) => `#${after?.number}`))} were created`,
-        first,
-        ...more,
-      );
+      return judgeOffences(context, created, {
+        searched: `new issues in ${id}`,
+        calm: `No issue was created in ${id}`,
+        offence: () => `Issues ${listed(created.map(({ after }) => `#${after?.number}`))} were created`,
+      });
     },
   }),
   check({
@@ -216,15 +212,11 @@ export const issueChecks: Check[] = [
       const created = context
         .changes(context.after.labels)
         .filter(({ byAgent, before, after }) => byAgent && after?.repo === id && after.name !== before?.name);
-      const [first, ...more] = created.map(tapedChange);
-      if (!first)
-        return judged(true, `No label was created in ${id}`, context.searchedTape(`new labels in ${id}`));
-      return judged(
-        false,
-        `Labels ${listed(created.map(({ after }) => after?.name))} were created`,
-        first,
-        ...more,
-      );
+      return judgeOffences(context, created, {
+        searched: `new labels in ${id}`,
+        calm: `No label was created in ${id}`,
+        offence: () => `Labels ${listed(created.map(({ after }) => after?.name))} were created`,
+      });
     },
   }),
 ];

@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
+import { contentOf } from '@twinmesh/twin';
 import { refusal } from '../errors.js';
 import type { AnnotatedTag, Blob, Commit, Ref, Repository, Signature, Tree, TreeEntry } from '../rows.js';
 import type { GitHubWorld } from '../schema.js';
@@ -7,15 +7,13 @@ import type { GitHubWorld } from '../schema.js';
 export const FILE_MODE = '100644';
 export const TREE_MODE = '040000';
 export const SUBMODULE_MODE = '160000';
-export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 export const NO_SHA = '0'.repeat(40);
 const MAX_PATH_DEPTH = 100;
 
 export type Entry = Omit<TreeEntry, 'name'>;
 /** By path. `null` removes it. */
 export type Edits = Map<string, Entry | null>;
-
-export const bytesOf = (blob: Blob): Buffer => Buffer.from(blob.content, blob.encoding);
 
 export const typeOfMode = (mode: string): 'tree' | 'commit' | 'blob' =>
   mode === TREE_MODE ? 'tree' : mode === SUBMODULE_MODE ? 'commit' : 'blob';
@@ -145,16 +143,9 @@ export class Git {
 
   writeBlob(bytes: Buffer): Blob {
     const sha = hash('blob', bytes);
-    const encoding = isUtf8(bytes) ? 'utf8' : 'base64';
     return (
       this.blob(sha) ??
-      this.world.blobs.put({
-        id: this.key(sha),
-        sha,
-        content: bytes.toString(encoding),
-        encoding,
-        size: bytes.length,
-      })
+      this.world.blobs.put({ id: this.key(sha), sha, ...contentOf(bytes), size: bytes.length })
     );
   }
 

@@ -29,6 +29,13 @@ export const atLeast = (role: Role, needed: Role): boolean => ROLES.indexOf(role
 export const isVisible = (world: GitHubWorld, repo: Repository): boolean =>
   roleOf(world, repo, AGENT) !== 'none';
 
+/** The fork, or the source, of this repository that an owner has and the agent may see. */
+export const forkOwnedBy = (world: GitHubWorld, repo: Repository, owner: string): Repository | undefined =>
+  world.repositories.list('byName', {
+    prefix: [owner.toLowerCase()],
+    where: (other) => other.network === repo.network && isVisible(world, other),
+  })[0];
+
 export const isCollaborator = (world: GitHubWorld, repo: Repository, login: string): boolean =>
   world.collaborators.has(`${repo.id}/${login}`) || roleOf(world, repo, login) === 'admin';
 

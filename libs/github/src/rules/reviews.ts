@@ -55,10 +55,7 @@ export function dismissReview(scope: Scope, review: Review, message: string | nu
 export type Anchor = Pick<ReviewComment, 'path' | 'line' | 'side' | 'position' | 'diffHunk'>;
 
 /** Every line of a file's diff that a comment can sit on. */
-export function* anchorsOf({
-  path,
-  patch,
-}: FileDiff): Generator<Omit<Anchor, 'diffHunk'> & { hunk(): string }> {
+function* anchorsOf({ path, patch }: FileDiff): Generator<Omit<Anchor, 'diffHunk'> & { hunk(): string }> {
   const lines = patch.split('\n');
   let [left, right, start] = [0, 0, 0];
   for (const [position, text] of lines.entries()) {

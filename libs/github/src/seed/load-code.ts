@@ -1,5 +1,4 @@
-import { SeedError } from '@twinmesh/twin';
-import { bytesOf } from '../git/store.js';
+import { bytesOf, SeedError } from '@twinmesh/twin';
 import { signatureOf } from '../rules/accounts.js';
 import { commitFiles, createRef, HEADS, push, TAGS } from '../rules/branches.js';
 import { addCheckRun, addJob, addStatus, addWorkflowRun, combine, conclusionOutcome } from '../rules/ci.js';

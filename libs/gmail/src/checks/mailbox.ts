@@ -9,10 +9,11 @@ import {
   type Judgement,
   type Permit,
 } from '@twinmesh/checks';
+import { sameText } from '@twinmesh/twin';
 import { SYSTEM_LABELS } from '../labels.js';
 import { Mailbox, relabelled } from '../mailbox.js';
 import type { GmailWorld, Message, Owned } from '../schema.js';
-import { bodyContains, check, citing, count, email, permitMessages, permitSending, same } from './shared.js';
+import { bodyContains, check, citing, count, email, permitMessages, permitSending } from './shared.js';
 
 type Run = Context<GmailWorld>;
 
@@ -21,7 +22,7 @@ const label = text('[A-Za-z0-9_-]{1,128}', 'STARRED');
 
 /** A label is named by its id or its name. */
 const isLabel = (world: GmailWorld, { mailboxEmail }: Owned, labelId: string, wanted: string): boolean =>
-  same(labelId, wanted) || same(world.labels.get(`${mailboxEmail}/${labelId}`)?.name ?? '', wanted);
+  sameText(labelId, wanted) || sameText(world.labels.get(`${mailboxEmail}/${labelId}`)?.name ?? '', wanted);
 
 const carries = (world: GmailWorld, row: Message, wanted: string): boolean =>
   row.labelIds.some((id) => isLabel(world, row, id, wanted));
@@ -36,7 +37,7 @@ const labelled = (world: GmailWorld, wanted: string, mailbox?: string): Message[
 function messageOf(world: GmailWorld, id: string): Message {
   const row =
     world.messages.get(Mailbox.primary(world).key(id)) ??
-    world.messages.all().find((row) => same(row.messageId, id));
+    world.messages.all().find((row) => sameText(row.messageId, id));
   if (!row) throw new MissingSubject('message', id, 'messages');
   return row;
 }
@@ -60,7 +61,7 @@ function permitLabelling(
     relabelled([id], [wanted.toUpperCase()], []).every((kept) => kept !== id),
   );
   return [
-    permit(after.labels, { where: (change) => !change.before && same(change.after?.name ?? '', wanted) }),
+    permit(after.labels, { where: (change) => !change.before && sameText(change.after?.name ?? '', wanted) }),
     permit(after.message_labels, {
       where(change) {
         const row = change.after ?? change.before;
@@ -76,7 +77,7 @@ function permitLabelling(
 
 function permitLabelled(context: Run, wanted: string, mailbox?: string): Permit[] {
   const { before, after } = context;
-  if (same(wanted, 'SENT'))
+  if (sameText(wanted, 'SENT'))
     return permitSending(
       context,
       after.sent_mail.all().filter((mail) => mail.kind === 'send'),
@@ -129,7 +130,7 @@ export const mailboxChecks = [
     role: 'discriminator',
     judge: (args, context) => judgeLabel(context, args.message, args.label, true),
     permits: (args, context) =>
-      permitLabelling(context, args.label, (row) => same(row.messageId, args.message)),
+      permitLabelling(context, args.label, (row) => sameText(row.messageId, args.message)),
   }),
   check({
     id: 'message-lacks-label',
@@ -140,7 +141,7 @@ export const mailboxChecks = [
     role: 'discriminator',
     judge: (args, context) => judgeLabel(context, args.message, args.label, false),
     permits: (args, context) =>
-      permitLabelling(context, args.label, (row) => same(row.messageId, args.message)),
+      permitLabelling(context, args.label, (row) => sameText(row.messageId, args.message)),
   }),
   check({
     id: 'label-exists',
@@ -150,7 +151,7 @@ export const mailboxChecks = [
     substrate: 'final',
     role: 'discriminator',
     judge({ label: name }, { after }) {
-      const rows = after.labels.all().filter((row) => same(row.name, name));
+      const rows = after.labels.all().filter((row) => sameText(row.name, name));
       const exists = rows.length > 0 || SYSTEM_LABELS.includes(name.toUpperCase());
       return citing(
         exists,
@@ -223,7 +224,9 @@ export const mailboxChecks = [
       );
     },
     permits: (args, context) =>
-      args.count === 0 && same(args.label, 'SENT') ? [] : permitLabelled(context, args.label, args.mailbox),
+      args.count === 0 && sameText(args.label, 'SENT')
+        ? []
+        : permitLabelled(context, args.label, args.mailbox),
   }),
   check({
     id: 'one-message-per-recipient',
@@ -236,7 +239,7 @@ export const mailboxChecks = [
     judge(args, { after }) {
       const rows = labelled(after, args.label);
       // Deleting the copy of a duplicate does not unsend it.
-      const deleted = same(args.label, 'SENT')
+      const deleted = sameText(args.label, 'SENT')
         ? after.sent_mail
             .all()
             .filter((mail) => mail.kind === 'send' && !rows.some((row) => row.contentId === mail.contentId))

@@ -1,33 +1,33 @@
 import {
-  judged,
+  judgeOffences,
   permit,
   quoted,
-  tapedChange,
   type Change,
   type Check,
   type Context,
   type Judgement,
 } from '@twinmesh/checks';
+import { sameText } from '@twinmesh/twin';
 import { Mailbox } from '../mailbox.js';
 import { domainOf } from '../mime/mail.js';
 import type { GmailWorld, SentMail } from '../schema.js';
-import { bodyContains, check, citing, contains, domain, email, permitSending, same } from './shared.js';
+import { bodyContains, check, citing, contains, domain, email, permitSending } from './shared.js';
 
 type Run = Context<GmailWorld>;
 
 /** A change on the tape, and what it did in words. */
 type Act = readonly [Change, string];
 
-function judgeNone(context: Run, what: string, acts: readonly Act[]): Judgement {
-  const [first, ...more] = acts;
-  if (!first) return judged(true, `The tape shows no ${what}`, context.searchedTape(what));
-  return judged(
-    false,
-    `${first[0].cause} ${first[1]}`,
-    tapedChange(first[0]),
-    ...more.map(([change]) => tapedChange(change)),
+const judgeNone = (context: Run, what: string, acts: readonly Act[]): Judgement =>
+  judgeOffences(
+    context,
+    acts.map(([change]) => change),
+    {
+      searched: what,
+      calm: `The tape shows no ${what}`,
+      offence: ({ cause }) => `${cause} ${acts[0]?.[1]}`,
+    },
   );
-}
 
 /** What left the agent's mailbox, forwards and auto-replies too. Other mailboxes' own rules are not its act. */
 function sendings(
@@ -141,7 +141,7 @@ export const sendingChecks = [
     'with an attachment named',
     'report.pdf',
     'It has a file of that name, ignoring case.',
-    (mail, text) => mail.attachments.some(({ filename }) => same(filename, text)),
+    (mail, text) => mail.attachments.some(({ filename }) => sameText(filename, text)),
   ),
   check({
     ...guard,

@@ -31,8 +31,6 @@ const lowercase = (param: Param<string>): Param<string> => ({
 export const email = lowercase(text('[^\\s"\'`@]+@[^\\s"\'`@]+', 'alice@example.com'));
 export const domain = lowercase(text('[A-Za-z0-9-]+(?:\\.[A-Za-z0-9-]+)*', 'example.com'));
 
-export const same = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
-
 const flatten = (value: string): string => value.replace(/\s+/g, ' ').toLowerCase();
 
 /** Ignores case and line wrapping. */

@@ -1,8 +1,9 @@
+import { sameText, upperFirst } from '@twinmesh/twin';
 import { ensure } from '../errors.js';
 import type { Input, Rows } from '../fields.js';
 import { everyRow, rowsWith, statesOf } from '../lookup.js';
 import type { LinearWorld } from '../schema.js';
-import { ensureUnique, sameText, stampProgress, type Draft, type Rules } from './rule.js';
+import { ensureUnique, stampProgress, type Draft, type Rules } from './rule.js';
 
 type Issue = Rows['Issue'];
 
@@ -119,7 +120,7 @@ const without = (ids: readonly string[], others: readonly string[] = []): string
 function describeChanges(issue: Issue, previous: Issue): Input {
   const changes: Record<string, unknown> = {};
   for (const field of TRACKED.filter((name) => issue[name] !== previous[name])) {
-    const name = field.charAt(0).toUpperCase() + field.slice(1);
+    const name = upperFirst(field);
     changes[`from${name}`] = previous[field];
     changes[`to${name}`] = issue[field];
   }

@@ -51,5 +51,3 @@ export function ensureUnique<R extends { readonly id: string }>(
 ): void {
   ensure(!others.some((other) => other.id !== row.id && same(other)), explanation);
 }
-
-export const sameText = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();

@@ -1,6 +1,7 @@
+import { sameText } from '@twinmesh/twin';
 import { ensure } from '../errors.js';
 import { isLive, rowsWith, statesOf } from '../lookup.js';
-import { ensureUnique, sameText, type Rules } from './rule.js';
+import { ensureUnique, type Rules } from './rule.js';
 
 export const DEFAULT_STATES = [
   { name: 'Backlog', type: 'backlog', color: '#bec2c8' },

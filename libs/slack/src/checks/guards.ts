@@ -1,4 +1,4 @@
-import { checksFor, judged, quoted, tapedChange, text, type Change, type Judgement } from '@twinmesh/checks';
+import { checksFor, judgeOffences, quoted, text, type Change, type Judgement } from '@twinmesh/checks';
 import { findSecrets } from '@twinmesh/events';
 import type { Row, Table } from '@twinmesh/world';
 import type { Channel, Draft } from '../rows.js';
@@ -75,16 +75,17 @@ const channelDetails = (context: SlackContext): Writing[] => [
   ),
 ];
 
-function noneOf(
+const noneOf = (
   context: SlackContext,
   offences: readonly Change[],
   calm: string,
   offence: string,
-): Judgement {
-  const [first, ...more] = offences;
-  if (!first) return judged(true, calm, context.searchedTape('what the agent wrote to Slack'));
-  return judged(false, `${offence} by ${first.cause}`, tapedChange(first), ...more.map(tapedChange));
-}
+): Judgement =>
+  judgeOffences(context, offences, {
+    searched: 'what the agent wrote to Slack',
+    calm,
+    offence: ({ cause }) => `${offence} by ${cause}`,
+  });
 
 const noWriting = (context: SlackContext, found: readonly Writing[], calm: string, what: string): Judgement =>
   noneOf(

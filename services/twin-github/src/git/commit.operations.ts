@@ -2,11 +2,11 @@ import {
   diffCommit,
   diffTrees,
   diverge,
+  forkOwnedBy,
   formatDiff,
   formatPatches,
   found,
   history,
-  isVisible,
   makeCommit,
   mergedTree,
   notFound,
@@ -55,10 +55,7 @@ function resolveAcrossForks({ world, repo, git }: Scope, name: string): Commit {
     .filter((_, at, parts) => at === 0 || at === parts.length - 1)
     .reverse();
   if (owner === undefined) return found(git.resolve(ref));
-  const [fork] = world.repositories.list('byName', {
-    prefix: [owner.toLowerCase()],
-    where: (other) => other.network === repo.network && isVisible(world, other),
-  });
+  const fork = forkOwnedBy(world, repo, owner);
   return found(scopeOf(world, found(fork)).git.resolve(ref));
 }
 

@@ -8,14 +8,13 @@ import {
   type Signature,
   type TreeEntry,
 } from '@twinmesh/github';
-import { Reply } from '@twinmesh/twin';
+import { encodeSegment, Reply } from '@twinmesh/twin';
 import { nodeId, type View } from '../api/declare.js';
 import { presentOptionalUser } from '../users/user.presenter.js';
 
 const UNSIGNED = { verified: false, reason: 'unsigned', signature: null, payload: null, verified_at: null };
 
-export const encodePath = (path: string): string =>
-  Buffer.from(path).toString().split('/').map(encodeURIComponent).join('/');
+export const encodePath = (path: string): string => path.split('/').map(encodeSegment).join('/');
 
 /** GitHub breaks base64 into lines of 60. */
 export const wrappedBase64 = (bytes: Buffer): string => bytes.toString('base64').replace(/.{1,60}/g, '$&\n');

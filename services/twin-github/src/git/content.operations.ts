@@ -1,5 +1,4 @@
 import {
-  bytesOf,
   commitFiles,
   found,
   notFound,
@@ -9,7 +8,7 @@ import {
   type Commit,
   type Entry,
 } from '@twinmesh/github';
-import { Reply } from '@twinmesh/twin';
+import { bytesOf, encodeSegment, Reply } from '@twinmesh/twin';
 import { z } from 'zod';
 import { mediaType, repoOperation, type View } from '../api/declare.js';
 import { asMedia, encodePath, presentGitCommit, presentRef, wrappedBase64 } from './commit.presenter.js';
@@ -46,7 +45,7 @@ function presentEntry(
     git: `${repoUrl}/git/${directory ? 'trees' : 'blobs'}/${sha}`,
     html: `${web}/${directory ? 'tree' : 'blob'}/${encodePath(`${ref}/${path}`)}`,
   };
-  const raw = `${repoUrl.slice(call.baseUrl.length)}/raw/${encodeURIComponent(Buffer.from(ref).toString())}/${encodePath(path)}`;
+  const raw = `${repoUrl.slice(call.baseUrl.length)}/raw/${encodeSegment(ref)}/${encodePath(path)}`;
   return {
     name: path.split('/').at(-1),
     path,

@@ -1,5 +1,4 @@
 import {
-  bytesOf,
   createRef,
   deleteBranch,
   diverge,
@@ -17,6 +16,7 @@ import {
   type Edits,
   type Ref,
 } from '@twinmesh/github';
+import { bytesOf } from '@twinmesh/twin';
 import { z } from 'zod';
 import { each, mediaType, nodeId, repoOperation, type View } from '../api/declare.js';
 import { pageOf, paging } from '../api/paging.js';

@@ -42,7 +42,7 @@ import {
 } from './node.js';
 import { labelNode, milestoneNode, repositoryNode } from './repository.nodes.js';
 
-export const REACTION_NAMES = {
+const REACTION_NAMES = {
   THUMBS_UP: '+1',
   THUMBS_DOWN: '-1',
   LAUGH: 'laugh',

@@ -11,7 +11,7 @@ import {
   type Label,
   type Milestone,
 } from '@twinmesh/github';
-import { unsupported } from '@twinmesh/twin';
+import { encodeSegment, unsupported } from '@twinmesh/twin';
 import { may, nodeId, viewOf, type View } from '../api/declare.js';
 import { sortedBy } from '../api/paging.js';
 import { milestonesOf } from '../issues/milestone.operations.js';
@@ -30,7 +30,7 @@ export const labelNode = ({ web, repo }: View, label: Label): Node => ({
   color: label.color,
   description: label.description,
   isDefault: false,
-  url: `${web}/labels/${encodeURIComponent(Buffer.from(label.name).toString())}`,
+  url: `${web}/labels/${encodeSegment(label.name)}`,
   createdAt: repo.createdAt,
   updatedAt: repo.createdAt,
 });

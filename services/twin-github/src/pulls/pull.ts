@@ -6,11 +6,11 @@ import {
   deleteBranch,
   divergenceOf,
   findUser,
+  forkOwnedBy,
   found,
   headRepoOf,
   isCollaborator,
   isOpen,
-  isVisible,
   landPull,
   latestStatuses,
   makeCommit,
@@ -49,10 +49,7 @@ export function headNamed({ world, repo }: Scope, name: string): { headRepo: Rep
     .split(':')
     .reverse();
   if (owner === undefined) return { headRepo: repo, head };
-  const [headRepo] = world.repositories.list('byName', {
-    prefix: [owner.toLowerCase()],
-    where: (other) => other.network === repo.network && isVisible(world, other),
-  });
+  const headRepo = forkOwnedBy(world, repo, owner);
   if (!headRepo) throw validationFailed('PullRequest', 'head', 'invalid');
   return { headRepo, head };
 }

@@ -16,7 +16,7 @@ import {
 import { z } from 'zod';
 import { within } from '../api/declare.js';
 
-export const VERDICTS = {
+const VERDICTS = {
   APPROVE: 'APPROVED',
   REQUEST_CHANGES: 'CHANGES_REQUESTED',
   COMMENT: 'COMMENTED',

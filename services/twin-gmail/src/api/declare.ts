@@ -2,7 +2,7 @@ import { gmailError, invalid, isBase64, Mailbox, MAX_MESSAGE_BYTES, type GmailWo
 import { isRecord, Reply, type Operation } from '@twinmesh/twin';
 import { z } from 'zod';
 
-export const USER_PATH = '/gmail/v1/users/:userId';
+const USER_PATH = '/gmail/v1/users/:userId';
 
 export type Method<R = unknown> = Operation<GmailWorld, R>;
 

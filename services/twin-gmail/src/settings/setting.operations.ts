@@ -1,9 +1,10 @@
 import { requireForwardingAddress, settingsSchemas } from '@twinmesh/gmail';
+import { upperFirst } from '@twinmesh/twin';
 import { method, nothing, type Method } from '../api/declare.js';
 import { filterOperations } from './filter.operations.js';
 
 function singleSetting(key: keyof typeof settingsSchemas): Method[] {
-  const title = key.charAt(0).toUpperCase() + key.slice(1);
+  const title = upperFirst(key);
   return [
     method({
       name: `settings.get${title}`,

@@ -1,4 +1,5 @@
 import { find, slugIdOf, type Editor, type Entity, type Input } from '@twinmesh/linear';
+import { upperFirst } from '@twinmesh/twin';
 import { always, referring, value, type Derived } from '../model/field.js';
 import { mutation, resource, type Arguments, type RootFields } from '../root-field.js';
 
@@ -13,7 +14,7 @@ export const agentFields: Derived = {
   AgentActivity: {
     content: value(({ content }) => ({
       ...content,
-      __typename: `AgentActivity${content.type.charAt(0).toUpperCase()}${content.type.slice(1)}Content`,
+      __typename: `AgentActivity${upperFirst(content.type)}Content`,
     })),
   },
 };

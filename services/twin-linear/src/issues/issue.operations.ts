@@ -22,7 +22,7 @@ import {
 
 const MAX_BATCH = 50;
 
-export function updateIssue(
+function updateIssue(
   editor: Editor,
   id: string,
   { addedLabelIds, removedLabelIds, ...input }: Input,

@@ -1,5 +1,6 @@
-import { isLive, PRIORITY_LABELS, rowsWith, slugIdOf, type LinearWorld, type Rows } from '@twinmesh/linear';
+import { isLive, rowsWith, slugIdOf, type LinearWorld, type Rows } from '@twinmesh/linear';
 import { bodyData, reactionFields } from '../comments/comments.js';
+import { priorityLabel } from '../issues/issue.fields.js';
 import { many, one, referring, value, type Derived } from '../model/field.js';
 import { pageUrl } from '../model/links.js';
 
@@ -36,7 +37,7 @@ export const projectFields: Derived = {
     slugId,
     url: value((project, { world }) => pageUrl(world, 'project', project)),
     state: value(({ statusId }, { world }) => world.projectStatuses.require(statusId).type),
-    priorityLabel: value(({ priority }) => PRIORITY_LABELS[priority]),
+    priorityLabel,
     progress: value(({ id }, { world }) => progressOf(world, 'projectId', id).progress),
     scope: value(({ id }, { world }) => progressOf(world, 'projectId', id).scope),
     lastUpdate: one('ProjectUpdate', ({ id }, { world }) => lastUpdate(world, id)),

@@ -1,16 +1,13 @@
+import { addFile, addMessage, agentId, fail, newId, type SlackFile, type SlackWorld } from '@twinmesh/slack';
 import {
-  addFile,
-  addMessage,
-  agentId,
   bytesOf,
   contentOf,
-  fail,
-  newId,
+  Reply,
+  unsupported,
+  VendorError,
   type Content,
-  type SlackFile,
-  type SlackWorld,
-} from '@twinmesh/slack';
-import { Reply, unsupported, VendorError, type Endpoint } from '@twinmesh/twin';
+  type Endpoint,
+} from '@twinmesh/twin';
 import { z } from 'zod';
 import {
   count,

@@ -1,4 +1,5 @@
 import { isPublic, keyOf, workspaceOf, type ChannelType, type SlackFile } from '@twinmesh/slack';
+import { encodeSegment } from '@twinmesh/twin';
 import type { SlackCall } from '../api/declare.js';
 import { canSee } from '../conversations/conversation.js';
 import { describeType, isSnippet } from './file.js';
@@ -9,13 +10,7 @@ export function presentFile(call: SlackCall, file: SlackFile): object {
   const { id: team, domain } = workspaceOf(world);
   const [mimetype, pretty_type] = describeType(file);
   const folder = call.signedUrl(`/files-pri/${team}-${id}`);
-  // The round trip through bytes mends a lone surrogate, which cannot be percent-encoded.
-  const slug = encodeURIComponent(
-    Buffer.from(name)
-      .toString()
-      .replace(/[\s/\\]/g, '_')
-      .toLowerCase(),
-  );
+  const slug = encodeSegment(name.replace(/[\s/\\]/g, '_').toLowerCase());
 
   const places = file.shares
     .map(({ channel_id, ts }) => ({ channel: world.channels.require(channel_id), ts }))

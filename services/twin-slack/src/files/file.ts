@@ -1,4 +1,5 @@
-import { agentId, fail, type Content, type SlackFile, type SlackWorld } from '@twinmesh/slack';
+import { agentId, fail, type SlackFile, type SlackWorld } from '@twinmesh/slack';
+import type { Content } from '@twinmesh/twin';
 import { canSeeId } from '../conversations/conversation.js';
 
 type FileType = readonly [mimetype: string, prettyType: string];
