@@ -1,4 +1,5 @@
 import { isRecord, parseJson, Problem, Reply, unsupported, VendorError } from '@twinmesh/twin';
+import { parseShallow } from '@twinmesh/twin/graphql';
 import {
   buildSchema,
   GraphQLError,
@@ -108,9 +109,11 @@ const lenientOverlaps: Plugin = {
     setValidationFn((schema, document) => validate(schema, document, RULES)),
 };
 
+const boundedNesting: Plugin = { onParse: ({ setParseFn }) => setParseFn(parseShallow) };
+
 const yoga = createYoga<Context>({
   schema: build(),
-  plugins: [lenientOverlaps, gitHubErrors],
+  plugins: [boundedNesting, lenientOverlaps, gitHubErrors],
   graphiql: false,
   landingPage: false,
   logging: false,

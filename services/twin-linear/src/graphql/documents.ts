@@ -1,32 +1,20 @@
-import { GraphQLError, parse, validate, visit, type DocumentNode, type Source } from 'graphql';
+import { parseShallow } from '@twinmesh/twin/graphql';
+import { GraphQLError, validate, visit, type DocumentNode, type Source } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import { schema } from './schema.js';
 
 const MAX_TOKENS = 30_000;
 /** Validation compares every pair of fields that share a name. */
 const MAX_REPEATS = 500;
-/** Validation recurses through nested values and chains of fragments. */
-const MAX_PATH = 400;
+/** Validation recurses through chains of fragments. */
 const MAX_DEFINITIONS = 500;
 
-function refuseDeep(_node: unknown, _key: unknown, _parent: unknown, path: readonly unknown[]): void {
-  if (path.length > MAX_PATH) throw new GraphQLError('The query is nested too deeply.');
-}
-
 export function parseWithinLimits(source: string | Source): DocumentNode {
-  let document: DocumentNode;
-  try {
-    document = parse(source, { maxTokens: MAX_TOKENS });
-  } catch (error) {
-    throw error instanceof RangeError ? new GraphQLError('The query is nested too deeply.') : error;
-  }
+  const document = parseShallow(source, { maxTokens: MAX_TOKENS });
   if (document.definitions.length > MAX_DEFINITIONS)
     throw new GraphQLError('The query has too many fragments.');
   const counts = new Map<string, number>();
   visit(document, {
-    ObjectValue: refuseDeep,
-    ListValue: refuseDeep,
-    SelectionSet: refuseDeep,
     Field({ alias, name }, _key, siblings) {
       const key = `${(siblings as readonly { loc?: { start: number } }[])[0]?.loc?.start} ${(alias ?? name).value}`;
       counts.set(key, (counts.get(key) ?? 0) + 1);
