@@ -273,6 +273,17 @@ describe('GitHub over REST', () => {
 });
 
 describe('GitHub over GraphQL', () => {
+  it('says that a query is nested too deeply', async () => {
+    await using sandbox = await startTwin('github', seed);
+    const { graphql } = octokitFor(sandbox);
+    const nested = (levels) =>
+      `{ repository(owner: "acme", name: "api") ${'{ parent '.repeat(levels - 2)}{ id }${'}'.repeat(levels - 2)} }`;
+
+    expect(await graphql(nested(130))).toEqual({ repository: { parent: null } });
+    for (const query of [nested(140), nested(9000), `{ nodes(ids: ${'['.repeat(20_000)}) { id } }`])
+      await expect(graphql(query)).rejects.toThrow('nested too deeply');
+  });
+
   it('reads, writes, and says what it lacks', async () => {
     await using sandbox = await startTwin('github', seed);
     const { graphql } = octokitFor(sandbox, `${sandbox.url}/api/v3`);
@@ -303,6 +314,19 @@ describe('GitHub over GraphQL', () => {
 });
 
 describe('GitHub over MCP', () => {
+  it("reads a job's log in an archived repository", async () => {
+    await using sandbox = await startTwin('github', withRepo({ archived: true }));
+    const { content }: any = await (
+      await sandbox.mcp()
+    ).callTool({ name: 'get_job_logs', arguments: { ...api, job_id: 700, tail_lines: 1 } });
+
+    expect(JSON.parse(content[0].text)).toEqual({
+      job_id: 700,
+      job_name: 'test',
+      logs_content: '1 failed\n',
+    });
+  });
+
   const [one, tax] = [{ issue_number: 1 }, { pullNumber: 3 }];
   const inline = { ...tax, path: 'src/tax.ts', line: 1, subjectType: 'LINE', body: 'Hm' };
   const file = { branch: 'mcp', message: 'Change', path: 'a.txt' };

@@ -125,7 +125,7 @@ export async function tour(sandbox) {
     'issues',
     'list list-for-authenticated-user list-for-repo list-assignees list-labels-for-repo list-comments-for-repo list-milestones',
   );
-  await call('issues/list-for-org', org, { state: 'nope' });
+  await call('issues/list-for-org', org);
   await call('issues/get-event', { event_id: (await call('issues/list-events-for-repo'))[0].id });
   const milestone = await call(
     'issues/create-milestone',

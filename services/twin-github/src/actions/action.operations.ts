@@ -14,7 +14,7 @@ import {
 } from '@twinmesh/github';
 import { Reply } from '@twinmesh/twin';
 import { z } from 'zod';
-import { each, int, repoOperation, rowId, within, type View } from '../api/declare.js';
+import { each, int, openRepo, operation, repoOperation, rowId, within, type View } from '../api/declare.js';
 import { pageOf, pageOfIndex, paging } from '../api/paging.js';
 import { inDateRange } from '../search/query.js';
 import { presentJob, presentRun, presentWorkflow } from './action.presenter.js';
@@ -321,16 +321,24 @@ export const actions = {
       for (const { id } of jobsOf(view, requireRun(view, input))) view.world.jobs.update(id, { log: null });
     },
   }),
-  jobLogs: repoOperation({
+  // A `repoOperation` with no route counts as a write, which an archived repository refuses.
+  jobLogs: operation({
     name: 'get_job_logs',
-    input: { job_id: rowId.optional(), run_id: rowId.optional(), tail_lines: int.min(1).default(500) },
-    run(view, { job_id, run_id }) {
+    input: z.object({
+      owner: z.string(),
+      repo: z.string(),
+      job_id: rowId.optional(),
+      run_id: rowId.optional(),
+      tail_lines: int.min(1).default(500),
+    }),
+    run(_world, { owner, repo, job_id, run_id }, call) {
+      const view = openRepo(call, owner, repo);
       if (job_id) return [requireJob(view, { job_id })];
       if (!run_id) throw refusal(422, 'Give job_id, or run_id for the logs of its failed jobs');
       const run = requireRun(view, { run_id });
       return jobsOf(view, run, run.attempt).filter((job) => hasFailed(view, job));
     },
-    present({ world }, jobs, input) {
+    present(jobs, { world }, input) {
       const logs = jobs.map(({ id, log }) => ({
         job_id: Number(id),
         job_name: world.check_runs.require(id).name,

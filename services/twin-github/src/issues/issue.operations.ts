@@ -29,6 +29,7 @@ import {
   type View,
 } from '../api/declare.js';
 import { pageOf, pageOfIndex, paging, sortedBy, type Paging } from '../api/paging.js';
+import { requireOrg } from '../orgs/org.js';
 import { presentRepo } from '../repos/repo.presenter.js';
 import { presentUser } from '../users/user.presenter.js';
 import {
@@ -305,7 +306,7 @@ const listAssigned = operation({
     const where = (issue: Issue): boolean =>
       (fits?.(issue) ?? true) && (filter !== 'mentioned' || mentions(world, issue, AGENT));
     const repos = world.repositories.list('byName', {
-      prefix: org ? [org.toLowerCase()] : [],
+      prefix: org ? [requireOrg(world, org).id.toLowerCase()] : [],
       where: (repo) => isVisible(world, repo),
     });
     const issues = repos.flatMap(({ id }) =>
