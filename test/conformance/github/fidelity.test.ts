@@ -1,47 +1,18 @@
-import { readFileSync } from 'node:fs';
 import { githubTwin } from '@twinmesh/twin-github';
-import Ajv from 'ajv';
-import addFormats from 'ajv-formats';
 import { expectFidelityReport } from '../../support/fidelity.js';
 import { readOracleJson } from '../../support/oracles.js';
 import { startTwin } from '../../support/sandbox.js';
 import { tour } from '../../twins/github/tour.js';
 import { seed } from '../../twins/github/world.js';
+import { readOpenApi } from './openapi.js';
 import { replay } from './replay.js';
 
-// Ajv takes OpenAPI's `nullable` only beside a `type`. A `oneOf` whose branches overlap rejects GitHub's own answers.
-const spec = JSON.parse(
-  readFileSync('node_modules/@octokit/openapi/generated/api.github.com.json', 'utf8'),
-  (key, node) => {
-    if (key === 'examples' || key === 'example' || key === 'discriminator') return undefined;
-    if (!node || typeof node !== 'object' || Array.isArray(node)) return node;
-    const { oneOf, ...rest } = node;
-    const schema = oneOf ? { ...rest, anyOf: oneOf } : node;
-    if (schema.nullable !== true) return schema;
-    const { nullable, ...bare } = schema;
-    return { anyOf: [{ type: 'null' }, bare] };
-  },
-);
+const { spec, validatorOf } = readOpenApi('openapi');
 const documented = new Map<string, any>(
   Object.values(spec.paths).flatMap((methods) =>
     Object.values<any>(methods).map((operation) => [operation.operationId, operation] as const),
   ),
 );
-const ajv = addFormats(
-  new Ajv({
-    strict: false,
-    inlineRefs: false,
-    logger: false,
-    validateSchema: false,
-    code: { optimize: false },
-  }),
-);
-for (const [name, schema] of Object.entries(spec.components.schemas))
-  ajv.addSchema(JSON.parse(relink(schema)), name);
-
-function relink(schema) {
-  return JSON.stringify(schema).replaceAll('#/components/schemas/', '');
-}
 
 function violations(name, { status, response_body: body, response_encoding }) {
   const response = documented.get(name).responses[status];
@@ -49,7 +20,7 @@ function violations(name, { status, response_body: body, response_encoding }) {
   const schema =
     status >= 400 ? spec.components.schemas['basic-error'] : response.content?.['application/json']?.schema;
   if (!schema || response_encoding) return [];
-  const validate = ajv.compile(JSON.parse(relink(schema)));
+  const validate = validatorOf(schema);
   return validate(body)
     ? []
     : validate.errors.slice(-4).map(({ instancePath, message }) => `${instancePath} ${message}`);

@@ -16,6 +16,7 @@ import {
   type IssueEvent,
   type Label,
   type Milestone,
+  type PullRequest,
   type Ref,
   type Release,
   type Review,
@@ -59,6 +60,10 @@ const EVENT_ACTIONS = new Set([
 const lifecycle = (before: Row | null, removed: boolean): string =>
   removed ? 'deleted' : before ? 'edited' : 'created';
 
+/** Fields that a payload names otherwise than their rows do. */
+const SPELLINGS: Readonly<Record<string, string>> = { dueOn: 'due_on', tag: 'tag_name' };
+
+/** The old value of each of these fields that changed. */
 function changesOf<R extends Row>(
   before: R | null,
   row: R,
@@ -66,9 +71,13 @@ function changesOf<R extends Row>(
 ): object | undefined {
   const changed = fields.filter((field) => before && before[field] !== row[field]);
   return changed.length > 0
-    ? Object.fromEntries(changed.map((field) => [field, { from: before?.[field] ?? '' }]))
+    ? Object.fromEntries(changed.map((field) => [SPELLINGS[field] ?? field, { from: before?.[field] ?? '' }]))
     : undefined;
 }
+
+/** GitHub's `edited` always has `changes`, if only an empty one. */
+const acted = (action: string, changes: object = {}): Record<string, unknown> =>
+  action === 'edited' ? { action, changes } : { action };
 
 function about(view: View, id: string, payload: Record<string, unknown>): Occurrence {
   const pull = view.world.pull_requests.get(id);
@@ -126,6 +135,12 @@ const refs: Reader<Ref> = (view, ref, previous, removed) => {
   ];
 };
 
+/** REST lets `details_url` be null, and a payload does not. */
+const withDetailsUrl = ({ web }: View, run: CheckRun): CheckRun => ({
+  ...run,
+  detailsUrl: run.detailsUrl ?? `${web}/runs/${run.id}`,
+});
+
 const reader = <R extends Row>(read: Reader<R>): Reader<Row> => read as unknown as Reader<Row>;
 
 /** What a change to each table announces. */
@@ -137,34 +152,40 @@ export const READERS: Readonly<Record<string, Reader<Row>>> = {
       ? []
       : [about(view, issue.id, before ? { action: 'edited', changes } : { action: 'opened' })];
   }),
-  pull_requests: reader<Row & { headSha: string }>((view, pull, before) =>
-    before && before.headSha !== pull.headSha
-      ? [about(view, pull.id, { action: 'synchronize', before: before.headSha, after: pull.headSha })]
-      : [],
-  ),
-  issue_events: reader<IssueEvent>(
-    (view, { event, issue, details: { label: named, assignee, reviewer } }) => {
-      if (!EVENT_ACTIONS.has(event)) return [];
-      const label = named && findLabel(view, named.name);
-      const user = (login?: string): object | undefined =>
-        login ? presentUser(view.call, login) : undefined;
-      const action = event === 'convert_to_draft' ? 'converted_to_draft' : event;
-      return [
-        about(view, issue, {
-          action,
-          label: label && presentLabel(view, label),
-          assignee: user(assignee),
-          requested_reviewer: user(reviewer),
-        }),
-      ];
-    },
-  ),
+  pull_requests: reader<PullRequest>((view, pull, before) => {
+    const payloads = [];
+    if (before && before.base !== pull.base)
+      payloads.push(acted('edited', { base: { ref: { from: before.base }, sha: { from: before.baseSha } } }));
+    if (before && before.headSha !== pull.headSha)
+      payloads.push({ action: 'synchronize', before: before.headSha, after: pull.headSha });
+    return payloads.map((payload) => about(view, pull.id, payload));
+  }),
+  issue_events: reader<IssueEvent>((view, { event, issue, details }) => {
+    if (!EVENT_ACTIONS.has(event)) return [];
+    const label = details.label && findLabel(view, details.label.name);
+    const [milestone] = details.milestone
+      ? view.world.milestones.list('byRepo', {
+          prefix: [view.repo.id],
+          where: ({ title }) => title === details.milestone?.title,
+        })
+      : [];
+    const user = (login?: string): object | undefined => (login ? presentUser(view.call, login) : undefined);
+    const action = event === 'convert_to_draft' ? 'converted_to_draft' : event;
+    return [
+      about(view, issue, {
+        action,
+        label: label && presentLabel(view, label),
+        milestone: milestone && presentMilestone(view, milestone),
+        assignee: user(details.assignee),
+        requested_reviewer: user(details.reviewer),
+      }),
+    ];
+  }),
   comments: reader<Comment>((view, comment, before, removed) => [
     [
       'issue_comment',
       {
-        action: lifecycle(before, removed),
-        changes: changesOf(before, comment, 'body'),
+        ...acted(lifecycle(before, removed), changesOf(before, comment, 'body')),
         issue: presentIssue(view, view.world.issues.require(comment.issue)),
         comment: presentComment(view, comment),
       },
@@ -178,7 +199,7 @@ export const READERS: Readonly<Record<string, Reader<Row>>> = {
       [
         'pull_request_review',
         about(view, review.pull, {
-          action,
+          ...acted(action, changesOf(before, review, 'body')),
           review: { ...presentReview(view, review), state: review.state.toLowerCase() },
         })[1],
       ],
@@ -191,14 +212,20 @@ export const READERS: Readonly<Record<string, Reader<Row>>> = {
       [
         'pull_request_review_comment',
         about(view, comment.pull, {
-          action: lifecycle(before, removed),
+          ...acted(lifecycle(before, removed), changesOf(before, comment, 'body')),
           comment: presentReviewComment(view, comment),
         })[1],
       ],
     ];
   }),
   labels: reader<Label>((view, label, before, removed) => [
-    ['label', { action: lifecycle(before, removed), label: presentLabel(view, label) }],
+    [
+      'label',
+      {
+        ...acted(lifecycle(before, removed), changesOf(before, label, 'name', 'color', 'description')),
+        label: presentLabel(view, label),
+      },
+    ],
   ]),
   milestones: reader<Milestone>((view, milestone, before, removed) => {
     const action =
@@ -207,11 +234,18 @@ export const READERS: Readonly<Record<string, Reader<Row>>> = {
           ? 'opened'
           : 'closed'
         : lifecycle(before, removed);
-    return [['milestone', { action, milestone: presentMilestone(view, milestone) }]];
+    const changes = changesOf(before, milestone, 'title', 'description', 'dueOn');
+    return [['milestone', { ...acted(action, changes), milestone: presentMilestone(view, milestone) }]];
   }),
   releases: reader<Release>((view, release, before, removed) =>
     [lifecycle(before, removed), ...(release.publishedAt && !before?.publishedAt ? ['published'] : [])].map(
-      (action) => ['release', { action, release: presentRelease(view, release) }],
+      (action) => [
+        'release',
+        {
+          ...acted(action, changesOf(before, release, 'name', 'body', 'tag')),
+          release: presentRelease(view, release),
+        },
+      ],
     ),
   ),
   commit_statuses: reader<CommitStatus>((view, status) => [
@@ -228,7 +262,7 @@ export const READERS: Readonly<Record<string, Reader<Row>>> = {
   ]),
   check_runs: reader<CheckRun>((view, run, before) =>
     [...(before ? [] : ['created']), ...(run.completedAt && !before?.completedAt ? ['completed'] : [])].map(
-      (action) => ['check_run', { action, check_run: presentCheckRun(view, run) }],
+      (action) => ['check_run', { action, check_run: presentCheckRun(view, withDetailsUrl(view, run)) }],
     ),
   ),
   workflow_runs: reader<WorkflowRun>((view, run, _before, removed) => {
