@@ -71,3 +71,15 @@ it("gives a user's token a day, and an app's own 30 days", async () => {
     expires_in: 30 * 86_400,
   });
 });
+
+it('tells a client that uses HTTP Basic to send fields', async () => {
+  await using twin = await startTwin('linear');
+  const headers = { authorization: `Basic ${btoa(`${CLIENT.client_id}:${CLIENT.client_secret}`)}` };
+  const request = { grant_type: 'client_credentials' };
+
+  expect(await grant(twin, request, headers)).toEqual({
+    error: 'invalid_client',
+    error_description: expect.stringContaining('as fields, not by HTTP Basic'),
+  });
+  expect(await grant(twin, { ...request, ...CLIENT }, headers)).toMatchObject({ token_type: 'Bearer' });
+});

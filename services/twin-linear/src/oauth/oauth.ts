@@ -82,6 +82,12 @@ const token = operation({
   rest: 'POST /oauth/token',
   input: fields,
   run(world, input, call) {
+    // The gateway redacts the header, so its presence is all that a twin can see.
+    refuseUnless(
+      input.client_id || !call.request.headers.authorization,
+      'invalid_client',
+      'This twin takes client_id and client_secret as fields, not by HTTP Basic',
+    );
     const editor = new Editor(world, null);
     const app = appOf(world, input);
     const { row, isConfidential } = grantFor(call, editor, app, input);
