@@ -73,7 +73,7 @@ function describeFailure({ criterion: { text, role, reason, evidence }, causes, 
   ];
 }
 
-export const rerunCommand = ({ task_file, scenario, agent_command }: RunMeta): string =>
+const rerunCommand = ({ task_file, scenario, agent_command }: RunMeta): string =>
   ['twinmesh', 'run', task_file ?? `${scenario}.md`, ...(agent_command ? ['--agent', agent_command] : [])]
     .map(shellWord)
     .join(' ');

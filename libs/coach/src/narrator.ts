@@ -6,7 +6,7 @@ import { askModel, jsonIn } from './model.js';
 import { excerpt, transcriptOf } from './transcript.js';
 
 /** `narration.json` */
-export const narrationSchema = z.object({
+const narrationSchema = z.object({
   format: z.literal(1),
   model: z.string(),
   /** `criterion` is its place in the task, from 1. */

@@ -20,7 +20,7 @@ export interface Manifest {
 const NAMES = ['pome.json', 'pome.yaml', 'pome.yml'];
 const KEYS = ['$schema', 'agent', 'command', 'twins', 'tasks', 'artifacts_dir', 'pass_threshold', 'server'];
 
-export function readManifest(file: string): Manifest {
+function readManifest(file: string): Manifest {
   const text = withUnixLines(readTextFile(file));
   const fields = (file.endsWith('.json') ? readJson : readYaml)(text, 'The manifest', { file });
   const refuse = (key: string, problem: string, fix: string): never => {

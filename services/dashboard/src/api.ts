@@ -10,7 +10,7 @@ import { currentKey, onSessionChange, setSession } from './session.js';
 
 export type Params = Readonly<Record<string, string | number | undefined>>;
 
-export const LIVE_MS = 2000;
+const LIVE_MS = 2000;
 
 export class Refusal extends Error {
   constructor(

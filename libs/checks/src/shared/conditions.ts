@@ -56,7 +56,7 @@ function testOf(verb: string, literal: string): (value: unknown) => boolean {
       : typeof value === 'string' && value.includes(String(wanted));
 }
 
-export function parseConditions(text: string): Condition[] {
+function parseConditions(text: string): Condition[] {
   const conditions: Condition[] = [];
   for (let rest = text.replace(/^ where /, ''); rest !== '';) {
     const [whole, field = '', verb = '', literal = ''] = CONDITION.exec(rest) ?? [];

@@ -5,7 +5,7 @@ import { Download, route } from './route.js';
 const label = z.string().max(2000).optional();
 const YEAR_SECONDS = 366 * 86_400;
 
-export const createSandboxInput = z.object({
+const createSandboxInput = z.object({
   task_source: z.string().optional(),
   task_file: z.string().max(1000).optional(),
   task_sidecar: z.string().optional(),

@@ -8,7 +8,7 @@ import { authoringTools } from './authoring-tools.js';
 import { runningTools } from './running-tools.js';
 import type { ControlTool, ToolContext } from './tool.js';
 
-export const controlTools = [...authoringTools, ...runningTools];
+const controlTools = [...authoringTools, ...runningTools];
 
 function resultOf(answer: object | string): CallToolResult {
   if (typeof answer === 'string') return { content: [{ type: 'text', text: answer }] };

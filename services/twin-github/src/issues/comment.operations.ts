@@ -28,7 +28,7 @@ export const commentListing = {
 export const requireComment = (view: View, input: { comment_id: string }): Comment =>
   within(view, view.world.comments.get(input.comment_id));
 
-export function checkBody(body: string): string {
+function checkBody(body: string): string {
   if (!body.trim()) throw validationFailed('IssueComment', 'body', 'missing_field', 'Body cannot be blank');
   return body;
 }

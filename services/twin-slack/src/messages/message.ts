@@ -57,7 +57,7 @@ export const requireMessage = (
 ): Message => world.messages.get(keyOf(channel.id, ts)) ?? fail(error);
 
 /** A reply to a reply joins the same thread. */
-export function threadOf(world: SlackWorld, channel: Channel, ts: string | undefined): string | null {
+function threadOf(world: SlackWorld, channel: Channel, ts: string | undefined): string | null {
   if (!ts) return null;
   const message = requireMessage(world, channel, ts, 'thread_not_found');
   return message.thread_ts ?? message.ts;
@@ -88,7 +88,7 @@ export function readDraft(
   });
 }
 
-export const hasReplies = (world: SlackWorld, { channel_id, ts }: Message): boolean =>
+const hasReplies = (world: SlackWorld, { channel_id, ts }: Message): boolean =>
   world.messages.count('byThread', [channel_id, ts]) > 0;
 
 /** A parent with replies stays as a tombstone, until its last reply goes. */
