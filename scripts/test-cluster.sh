@@ -20,6 +20,9 @@ for program in nats-server mongod; do
   command -v "$program" > /dev/null || { echo "$program is not on PATH: see docs/operations.md." >&2; exit 2; }
 done
 
+# The image takes dist/ from the checkout, since its base has no npm.
+npm run -s build
+
 CLUSTER_DIR=$(mktemp -d)
 export CLUSTER_DIR
 trap 'bash "$tool" down' EXIT

@@ -7,6 +7,8 @@ spec:
   egress:
     - to:
         - namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: kube-system } }
+        # NodeLocal DNSCache's usual address, which belongs to no pod.
+        - ipBlock: { cidr: 169.254.20.10/32 }
       ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
 ---
 apiVersion: networking.k8s.io/v1
@@ -44,5 +46,16 @@ metadata: { name: install }
 spec:
   podSelector: { matchLabels: { twinmesh/tier: install } }
   policyTypes: [Egress]
+  # To the API server, whose address and port differ from one cluster to the next.
+  egress: [{}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: { name: agents }
+spec:
+  podSelector: { matchLabels: { twinmesh/tier: agent } }
+  policyTypes: [Egress]
   egress:
-    - ports: [{ port: 443 }, { port: 6443 }]
+    - to:
+        - podSelector: { matchLabels: { app.kubernetes.io/component: gateway } }
+      ports: [{ port: 8080 }]

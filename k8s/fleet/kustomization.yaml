@@ -11,3 +11,11 @@ replacements:
     targets:
       - select: { kind: Job }
         fieldPaths: ['spec.template.spec.containers.[name=shard].env.[name=SHARDS].value']
+  # Each fleet has a policy of its own, so that deleting one fleet cuts no other off.
+  - source: { kind: Job, fieldPath: metadata.name }
+    targets:
+      - select: { kind: NetworkPolicy }
+        fieldPaths: ['spec.podSelector.matchLabels.[batch.kubernetes.io/job-name]']
+      - select: { kind: NetworkPolicy }
+        fieldPaths: [metadata.name]
+        options: { delimiter: ., index: 1 }

@@ -1,15 +1,12 @@
-# Agent pods reach the gateway and their model provider, and (by the namespace's own policy) DNS.
+# Lets this fleet reach its model provider. The namespace's own policies add the gateway and DNS, and nothing else.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata: { name: agents }
+metadata: { name: provider-of.job }
 spec:
-  podSelector: { matchLabels: { twinmesh/tier: agent } }
-  policyTypes: [Ingress, Egress]
+  podSelector: { matchLabels: { batch.kubernetes.io/job-name: set-from-the-job } }
+  policyTypes: [Egress]
   egress:
-    - to:
-        - podSelector: { matchLabels: { app.kubernetes.io/component: gateway } }
-      ports: [{ port: 8080 }]
-    # A NetworkPolicy cannot name a host. Replace this example range with your provider's, or your egress proxy's.
+    # A NetworkPolicy cannot name a host. Replace this example with your provider's range, or your egress proxy's.
     - to:
         - ipBlock: { cidr: 192.0.2.0/24 }
       ports: [{ port: 443 }]

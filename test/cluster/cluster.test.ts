@@ -12,6 +12,7 @@ import {
   kubectl,
   kubectlAnywhere,
   NAMESPACE,
+  podReady,
   rolledOut,
 } from './cluster.js';
 
@@ -19,6 +20,7 @@ const MINUTES = 60_000;
 const TASKS = readdirSync('tasks').filter((name) => name.endsWith('.md'));
 const TRIALS = Math.ceil(200 / TASKS.length);
 const SHARDS = 2;
+const DATASTORES = ['mongo-0', 'nats-0'];
 
 let control, load, stopRelay;
 
@@ -62,7 +64,8 @@ beforeAll(async () => {
   await applyOver('k8s/overlays/test', {
     images: [...imageSwap('nats', nats), ...imageSwap('mongo', mongo)],
   });
-  for (const name of (await kubectl('get', 'statefulsets,deployments', '-o', 'name')).trim().split('\n'))
+  for (const name of DATASTORES) await podReady(name);
+  for (const name of (await kubectl('get', 'deployments', '-o', 'name')).trim().split('\n'))
     await rolledOut(name);
 
   stopRelay = await fetchFromPod();
@@ -96,6 +99,7 @@ it(
     );
     try {
       await scaleGithub(1);
+      expect((await group()).length).toBeLessThan(TASKS.length * TRIALS);
       for (const names of [
         ['twin-github', 'tape'],
         ['gateway', 'control', 'grader'],
@@ -140,7 +144,8 @@ it(
     const runs = await group();
     expect(runs.filter(({ verdict }) => verdict !== 'pass')).toEqual([]);
     expect(status.succeeded).toBe(SHARDS);
-    expect(status.failed).toBeGreaterThanOrEqual(1);
+    // Only the pod that was killed. A shard that met a failed call would have been retried, and counted here.
+    expect(status.failed).toBe(1);
     expect(runs.length).toBeGreaterThanOrEqual(200);
     expect([runs.length, new Set(runs.map(({ scenario, trial }) => `${scenario} ${trial}`)).size]).toEqual([
       TASKS.length * TRIALS,
@@ -171,8 +176,8 @@ it(
   'still shows and verifies the earlier runs after MongoDB and NATS restart',
   async () => {
     const before = await group();
-    await kubectl('delete', 'pod', 'mongo-0', 'nats-0');
-    for (const name of ['mongo', 'nats']) await rolledOut(`statefulset/${name}`);
+    await kubectl('delete', 'pod', ...DATASTORES);
+    for (const name of DATASTORES) await podReady(name);
 
     await eventually(async () => expect(new Set(await group())).toEqual(new Set(before)), 3 * MINUTES);
     expect(await eventually(() => control.json('POST', `/runs/${before[0].run_id}/rounds`))).toMatchObject({

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
+import { eventually } from '../support/eventually.js';
 
 export const NAMESPACE = 'twinmesh-test';
 export const IMAGE = 'localhost/twinmesh:test';
@@ -15,6 +16,9 @@ export const kubectlAnywhere = (...args) => run(['kubectl', ...args]);
 export const kubectl = async (...args) => (await kubectlAnywhere('--namespace', NAMESPACE, ...args)).stdout;
 export const get = async (...args) => JSON.parse(await kubectl('get', ...args, '-o', 'json'));
 export const rolledOut = (name) => kubectl('rollout', 'status', name, '--timeout=400s');
+/** Also waits for the pod to exist. */
+export const podReady = (name) =>
+  eventually(() => kubectl('wait', '--for=condition=Ready', `pod/${name}`, '--timeout=60s'), 400_000, 1000);
 
 export async function buildImage() {
   await run([
@@ -42,8 +46,11 @@ export async function applyOver(folder, changes, ...flags) {
   }
 }
 
-export const imageSwap = (name, image) =>
-  image ? [{ name, newName: image.split(':')[0], newTag: image.split(':')[1] }] : [];
+export function imageSwap(name, image) {
+  if (!image) return [];
+  const [newName, newTag = 'latest'] = image.split(/:(?=[^/]*$)/);
+  return [{ name, newName, newTag }];
+}
 
 /**
  * Makes `fetch` run in a pod, so that requests reach the gateway as an agent's do: through its Service, on
@@ -71,7 +78,7 @@ export async function fetchFromPod() {
     '--labels=twinmesh/tier=agent',
     `--overrides=${overrides}`,
   );
-  await kubectl('wait', '--for=condition=Ready', 'pod/client', '--timeout=300s');
+  await podReady('client');
 
   const script = readFileSync('test/cluster/fetch-relay.mjs', 'utf8');
   const relay = spawn(

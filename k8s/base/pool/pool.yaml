@@ -72,5 +72,7 @@ kind: PodDisruptionBudget
 metadata: { name: pool }
 spec:
   maxUnavailable: 1
+  # Every pod is unready while NATS or MongoDB is away, which must not hold up a node's drain.
+  unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: { twinmesh/tier: service }

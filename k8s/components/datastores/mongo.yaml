@@ -10,6 +10,8 @@ kind: StatefulSet
 metadata: { name: mongo }
 spec:
   serviceName: mongo
+  # The sidecar's image changes with every release, which must not restart the database under the services.
+  updateStrategy: { type: OnDelete }
   selector:
     matchLabels: { app.kubernetes.io/component: mongo }
   template:
