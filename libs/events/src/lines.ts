@@ -17,3 +17,21 @@ export async function* splitLines(
     if (start < chunk.length) carried.push(chunk.subarray(start));
   }
 }
+
+/** Small enough to hold many at once, and large enough that a system call's own cost does not count. */
+export const BLOCK_BYTES = 256 * 1024;
+
+/** Joins small pieces, such as lines, so that each is not a write of its own. */
+export async function* inBlocks(pieces: AsyncIterable<Uint8Array | string>): AsyncGenerator<Buffer> {
+  let held: Uint8Array[] = [];
+  let size = 0;
+  for await (const piece of pieces) {
+    const bytes = typeof piece === 'string' ? Buffer.from(piece) : piece;
+    held.push(bytes);
+    size += bytes.length;
+    if (size < BLOCK_BYTES) continue;
+    yield Buffer.concat(held, size);
+    [held, size] = [[], 0];
+  }
+  if (size > 0) yield Buffer.concat(held, size);
+}

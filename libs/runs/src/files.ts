@@ -3,7 +3,7 @@ import { mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { isTapeLine, splitLines } from '@twinmesh/events';
+import { inBlocks, isTapeLine, splitLines } from '@twinmesh/events';
 import { RUN_FILES, type RunFiles } from './formats.js';
 
 export const runDirectory = (artifactsDir: string, slug: string, runId: string): string =>
@@ -30,7 +30,7 @@ export function directoryFiles(directory: string): RunFiles {
       const draft = pathOf(`.draft-${process.pid}-${drafts++}`);
       try {
         if (typeof content === 'string' || ArrayBuffer.isView(content)) await writeFile(draft, content);
-        else await pipeline(content, createWriteStream(draft));
+        else await pipeline(inBlocks(content), createWriteStream(draft));
         await rename(draft, pathOf(name));
       } catch (error) {
         await rm(draft, { force: true });

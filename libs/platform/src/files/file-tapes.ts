@@ -12,7 +12,7 @@ import {
   writevSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { extendDigest, hashOfLine, isTapeLine, splitLines } from '@twinmesh/events';
+import { BLOCK_BYTES, extendDigest, hashOfLine, isTapeLine, splitLines } from '@twinmesh/events';
 import { RUN_FILES, runDirectory, type RunMeta } from '@twinmesh/runs';
 import type { TapeRecord, TapeRef } from '@twinmesh/twin';
 import { messageOf } from '../api-error.js';
@@ -66,7 +66,8 @@ export class FileTapes implements TapeStore {
   async *read({ sandboxId, generation }: TapeRef): AsyncGenerator<Buffer> {
     const path = this.pathOf(sandboxId);
     if (this.tapes.get(sandboxId)?.generation !== generation || !existsSync(path)) return;
-    for await (const line of splitLines(createReadStream(path))) if (isTapeLine(line)) yield line;
+    const chunks = createReadStream(path, { highWaterMark: BLOCK_BYTES });
+    for await (const line of splitLines(chunks)) if (isTapeLine(line)) yield line;
   }
 
   witness({ sandboxId }: TapeRef): { digest: string; failure?: string } {

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { inBlocks } from '@twinmesh/events';
 import { ApiError, originOf } from '@twinmesh/platform';
 import { parseJson, validate } from '@twinmesh/twin';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
@@ -44,7 +45,7 @@ async function serve(
   });
   void reply.status(route.status ?? 200).header('x-content-type-options', 'nosniff');
   if (!(answer instanceof Download)) return reply.type('application/json').send(JSON.stringify(answer));
-  return reply.type(answer.contentType).send(Readable.from(answer.chunks, { objectMode: false }));
+  return reply.type(answer.contentType).send(Readable.from(inBlocks(answer.chunks), { objectMode: false }));
 }
 
 /** The control API, the control MCP and the dashboard, as a Fastify plugin. */
