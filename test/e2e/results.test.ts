@@ -72,6 +72,18 @@ describe('reports', () => {
       stderr: expect.stringContaining('no run or group "nope"'),
     });
   });
+
+  it("does not report a group's old results for another version of the agent", async () => {
+    const { twinmesh, serve } = project({ 'tasks/a.md': task('label bug') });
+    const { env } = await serve();
+    const shard = (version) =>
+      twinmesh(['run', ...SCRIPTED, '--group', 'g', '--shard', '1/1', '--agent-version', version], env);
+    expect((await shard('v1')).code).toBe(0);
+    const changed = await shard('v2');
+    expect(changed.code).not.toBe(0);
+    expect(changed.stdout + changed.stderr).toContain('another agent_version (v1). Use a new group');
+    expect((await shard('v1')).code).toBe(0);
+  });
 });
 
 describe('compare', () => {

@@ -3,6 +3,8 @@ import { ApiError, type SandboxRecord, type Store } from '@twinmesh/platform';
 import { readJson, RUN_FILES, type RunMeta } from '@twinmesh/runs';
 import type { Lifecycle } from './lifecycle.js';
 
+const AGENT_LABELS = ['agent', 'agent_version', 'agent_model'] as const;
+
 /** Gives each trial of a group one run, however often its shard is retried. */
 export class Trials {
   constructor(
@@ -11,11 +13,12 @@ export class Trials {
   ) {}
 
   /** Makes the sandbox the trial's only attempt. Throws, naming the run, if the trial already has a result. */
-  async claim({ id: runId, team, task, labels }: SandboxRecord): Promise<void> {
+  async claim(attempt: SandboxRecord): Promise<void> {
+    const { id: runId, team, task, labels } = attempt;
     const id = sha256(JSON.stringify([team, labels.group_id, task?.slug, labels.trial]));
     for (;;) {
       const held = await this.store.trials.get(id);
-      if (held) await this.dismiss(team, held.runId, task?.hash);
+      if (held) await this.dismiss(held.runId, attempt);
       const claimed = held
         ? await this.store.trials.update(id, { runId: held.runId }, { runId })
         : await this.store.trials.insert({ format: 1, id, runId, createdAt: Date.now() });
@@ -23,7 +26,7 @@ export class Trials {
     }
   }
 
-  private async dismiss(team: string, runId: string, taskHash?: string): Promise<void> {
+  private async dismiss(runId: string, { team, task, labels }: SandboxRecord): Promise<void> {
     const { sandboxes, runs } = this.store;
     // Ending the attempt first keeps a runner that is still alive from grading it.
     const abandoned = await sandboxes.update(runId, { phase: 'live' }, { phase: 'finalized' });
@@ -33,10 +36,16 @@ export class Trials {
     const files = await runs.files(team, runId);
     const meta = files && (await readJson<RunMeta>(files, RUN_FILES.meta));
     if (meta?.completed_at && !meta.disturbance) {
-      if (meta.task_hash !== taskHash)
+      if (meta.task_hash !== task?.hash)
         throw new ApiError(
           'invalid_task',
           `The group already has this trial of another version of ${meta.scenario}. Use a new group`,
+        );
+      const changed = AGENT_LABELS.find((label) => meta[label] !== labels[label]);
+      if (changed)
+        throw new ApiError(
+          'conflict',
+          `The group already has this trial of ${meta.scenario} with another ${changed} (${meta[changed] ?? 'none'}). Use a new group`,
         );
       throw new ApiError('already_run', `The trial has been run as ${runId}`, { run_id: runId });
     }
