@@ -1,66 +1,132 @@
 import { Agent, request, type IncomingMessage, type ServerResponse } from 'node:http';
 import { readBody, Undelivered } from '@twinmesh/platform';
 import type { Envelope, TwinRequest, WireReply } from '@twinmesh/twin';
-import { frame, unframe } from './frame.js';
+import { FrameSplitter, sizedFrame, unframe } from './frame.js';
 import type { Holder } from './placement.js';
 import { errorOf, refusalOf, type Refusal } from './refusals.js';
 
 export const FORWARD_PATH = '/call';
 
+/** A larger call travels alone, so that it holds up no other. */
+const SHARED_BYTES = 256 * 1024;
+
 type CallHeader = Omit<Envelope, 'request'> & { readonly request: Omit<TwinRequest, 'body'> };
-type ReplyHeader = Omit<WireReply, 'body'> | { readonly refusal: Refusal };
+/** `at` is the call's place in the request, since replies leave in the order in which they are ready. */
+type ReplyHeader = { readonly at: number } & (Omit<WireReply, 'body'> | { readonly refusal: Refusal });
 
-const agents = new WeakMap<Holder, Agent>();
-
-function agentOf(holder: Holder): Agent {
-  let agent = agents.get(holder);
-  if (!agent) {
-    const made = (agent = new Agent({ keepAlive: true, timeout: 60_000 }));
-    holder.lost.addEventListener('abort', () => made.destroy());
-    agents.set(holder, agent);
-  }
-  return agent;
+interface Forwarded {
+  readonly payload: Buffer;
+  readonly resolve: (reply: WireReply) => void;
+  readonly reject: (error: Error) => void;
 }
+
+/** The way to one replica. The calls of one turn of the event loop share an HTTP request. */
+class Hop {
+  private readonly agent = new Agent({ keepAlive: true, timeout: 60_000 });
+  private readonly waiting: Forwarded[] = [];
+
+  constructor(
+    private readonly holder: Holder,
+    private readonly authorization: string,
+  ) {
+    holder.lost.addEventListener('abort', () => this.agent.destroy());
+  }
+
+  add(call: Forwarded): void {
+    if (call.payload.length > SHARED_BYTES) this.send([call]);
+    else if (this.waiting.push(call) === 1) setImmediate(() => this.send(this.waiting.splice(0)));
+  }
+
+  private send(calls: readonly Forwarded[]): void {
+    // A call that has its answer ignores a later failure.
+    const refuse = (message: string, inDoubt: boolean): void =>
+      calls.forEach(({ reject }) => reject(new Undelivered(message, inDoubt)));
+    const fail = (error: Error & { code?: string }): void =>
+      refuse(`The replica did not answer: ${error.message}`, error.code !== 'ECONNREFUSED');
+    const { agent, authorization, holder } = this;
+    if (holder.lost.aborted) return refuse('The replica is gone', false);
+
+    const payload = Buffer.concat(calls.map((call) => call.payload));
+    const headers = { authorization, 'content-length': payload.length };
+    const options = {
+      host: holder.host,
+      port: holder.port,
+      method: 'POST',
+      path: FORWARD_PATH,
+      agent,
+      headers,
+    };
+    request(options, (response) => {
+      response.on('error', fail);
+      if (response.statusCode === 200) return readReplies(response, calls);
+      refuse(`The replica answered HTTP ${response.statusCode}`, false);
+      response.resume();
+    })
+      .on('error', fail)
+      .end(payload);
+  }
+}
+
+function readReplies(response: IncomingMessage, calls: readonly Forwarded[]): void {
+  const splitter = new FrameSplitter();
+  let unanswered = calls.length;
+  response.on('data', (chunk: Buffer) => {
+    try {
+      for (const bytes of splitter.take(chunk)) {
+        const { header, body } = unframe<ReplyHeader>(bytes);
+        const call = calls[header.at] as Forwarded;
+        if ('refusal' in header) call.reject(errorOf(header.refusal));
+        else call.resolve({ status: header.status, headers: header.headers, body });
+        unanswered--;
+      }
+    } catch (error) {
+      response.destroy(error as Error);
+    }
+  });
+  response.on('close', () => {
+    if (unanswered === 0) return;
+    for (const { reject } of calls) reject(new Undelivered('The replica stopped answering', true));
+  });
+}
+
+const hops = new WeakMap<Holder, Hop>();
 
 /** The gateway's side of the hop to a twin. */
 export function forward(holder: Holder, envelope: Envelope, authorization: string): Promise<WireReply> {
+  const hop = hops.get(holder) ?? new Hop(holder, authorization);
+  hops.set(holder, hop);
   const { body, ...rest } = envelope.request;
-  const payload = frame({ ...envelope, request: rest }, [body]);
-  return new Promise((resolve, reject) => {
-    const fail = (error: Error & { code?: string }): void =>
-      reject(new Undelivered(`The replica did not answer: ${error.message}`, error.code !== 'ECONNREFUSED'));
-    const { host, port } = holder;
-    const headers = { authorization, 'content-length': payload.length };
-    const hop = request(
-      { host, port, method: 'POST', path: FORWARD_PATH, agent: agentOf(holder), headers },
-      (response) => {
-        readBody(response, Infinity)
-          .then((bytes) => {
-            if (response.statusCode !== 200 || !bytes)
-              return reject(new Undelivered(`The replica answered HTTP ${response.statusCode}`, false));
-            const { header, body } = unframe<ReplyHeader>(bytes);
-            return 'refusal' in header ? reject(errorOf(header.refusal)) : resolve({ ...header, body });
-          })
-          .catch(fail);
-      },
-    );
-    hop.on('error', fail).end(payload);
-  });
+  const payload = sizedFrame({ ...envelope, request: rest }, [body]);
+  return new Promise((resolve, reject) => hop.add({ payload, resolve, reject }));
+}
+
+type Handle = (envelope: Envelope) => Promise<WireReply>;
+
+async function answer(bytes: Buffer, at: number, handle: Handle): Promise<Buffer> {
+  try {
+    const { header, body } = unframe<CallHeader>(bytes);
+    const reply = await handle({ ...header, request: { ...header.request, body } });
+    return sizedFrame({ at, status: reply.status, headers: reply.headers }, [reply.body]);
+  } catch (error) {
+    return sizedFrame({ at, refusal: refusalOf(error) }, []);
+  }
 }
 
 /** The twin's side. Never rejects. */
 export async function answerForwarded(
   incoming: IncomingMessage,
   response: ServerResponse,
-  handle: (envelope: Envelope) => Promise<WireReply>,
+  handle: Handle,
 ): Promise<void> {
-  let payload: Buffer;
-  try {
-    const { header, body } = unframe<CallHeader>((await readBody(incoming, Infinity)) as Buffer);
-    const reply = await handle({ ...header, request: { ...header.request, body } });
-    payload = frame({ status: reply.status, headers: reply.headers }, [reply.body]);
-  } catch (error) {
-    payload = frame({ refusal: refusalOf(error) }, []);
-  }
-  response.writeHead(200, { 'content-length': payload.length }).end(payload);
+  const payload = await readBody(incoming, Infinity).catch(() => undefined);
+  const calls = payload ? new FrameSplitter().take(payload) : [];
+  let unanswered = calls.length;
+  if (unanswered === 0) return void response.writeHead(400).end();
+  await Promise.all(
+    calls.map(async (bytes, at) => {
+      const reply = await answer(bytes, at, handle);
+      if (--unanswered > 0) response.write(reply);
+      else response.end(reply);
+    }),
+  );
 }

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { ControlClient } from '@twinmesh/platform/control-client';
 import { readJson, readText } from '@twinmesh/runs/files';
 import { eventually } from '../../support/eventually.js';
@@ -104,6 +104,17 @@ describe('a sandbox', () => {
     expect(JSON.stringify(await other.control.snapshot(other.id)) === JSON.stringify(snapshot)).toBe(true);
     expect(await other.tape()).toHaveLength(1);
     expect(await sandbox.finalize()).toMatchObject({ verdict: 'fail', satisfaction: 0 });
+  });
+
+  it.each([20_000, 400_000])('tapes a file of %d random bytes exactly', async (size) => {
+    await using sandbox = await startTask();
+    const content = randomBytes(size).toString('base64');
+    await sandbox.request('PUT', '/repos/acme/api/contents/noise.bin', { message: 'Add', content });
+    await comment(sandbox, 'write-1');
+
+    const [event] = await sandbox.tape();
+    expect(event.request_body.content === content).toBe(true);
+    expect(await sandbox.finalize()).toMatchObject({ verdict: 'pass' });
   });
 
   it('is not discarded with ungraded work unless the refusal is confirmed', async () => {

@@ -3,6 +3,7 @@ import type { TapeRecord, TapeRef } from '@twinmesh/twin';
 import { MongoBulkWriteError, type Collection, type Db } from 'mongodb';
 import { positionOf, type StreamedRecord } from '../nats/batch.js';
 import type { TapeStream } from '../nats/tape-stream.js';
+import { unpackLine } from '../packed-line.js';
 import { isVoid, placementsIn, type PlacementDocument } from '../placement.js';
 import type { Blobs } from './blobs.js';
 
@@ -77,7 +78,7 @@ export class MongoTapes implements TapeStore {
     for await (const record of merge(stored, pending)) {
       if (isVoid(placements, record) || record.seq <= (lastSeq.get(record.twin) ?? 0)) continue;
       lastSeq.set(record.twin, record.seq);
-      yield await this.blobs.read(record.content);
+      yield unpackLine(await this.blobs.read(record.content));
     }
   }
 

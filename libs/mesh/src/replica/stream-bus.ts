@@ -5,6 +5,7 @@ import { Histogram } from 'prom-client';
 import type { Backbone } from '../backbone.js';
 import { tapeOwner } from '../mongo/tapes.js';
 import { encodeBatch, type OutgoingRecord } from '../nats/batch.js';
+import { packLine } from '../packed-line.js';
 import type { Lease } from './lease.js';
 
 /** NATS takes 1 MB a message by default. */
@@ -56,10 +57,11 @@ export class StreamBus implements Bus {
   }
 
   publish(record: TapeRecord): Promise<void> {
-    const bytes = ENTRY_BYTES + (record.line.length > BATCH_BYTES ? 0 : record.line.length);
+    const line = packLine(record.line);
+    const bytes = ENTRY_BYTES + (line.length > BATCH_BYTES ? 0 : line.length);
     let batch = this.queue.at(-1);
     if (!batch || batch.bytes + bytes > BATCH_BYTES) this.queue.push((batch = new Batch()));
-    batch.records.push(record);
+    batch.records.push(line === record.line ? record : { ...record, line });
     batch.bytes += bytes;
     if (!this.sending) void this.sendAll();
     return batch.safe;
