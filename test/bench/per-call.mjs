@@ -4,7 +4,8 @@ import { drive, geometricMean, interleave, memoryOf, send, sum } from './measure
 import { controlOf, firstAnswer, prepareEmulate, seedOf, startBare, startTwinmesh } from './servers.mjs';
 
 const USED = ['github', 'stripe', 'slack', 'linear'];
-const ROUNDS = 5;
+const WARM_UP_ROUNDS = 3;
+const ROUNDS = 11;
 const COUNT = 2000;
 const MESH_SANDBOXES = 64;
 
@@ -31,7 +32,7 @@ export async function perCall(report) {
       emulate: () => driveCall([emulate.pid], [emulate], call),
       bare: () => driveCall([bare.pid], [{ at: () => ({ url: `${bare.url}/call` }) }], call),
     };
-    await interleave(1, contestants);
+    await interleave(WARM_UP_ROUNDS, contestants);
     const result = Object.values(await interleave(ROUNDS, contestants));
     const cells = (field, digits) => result.map((figures) => figures[field].toFixed(digits)).join(' / ');
     ratios.push(result[0].cpu / result[1].cpu);
@@ -116,8 +117,8 @@ export async function meshPerCall(report) {
         mesh: driveMesh(mesh, sandboxes, call),
         emulate: () => driveCall([emulate.pid], [emulate], call, MESH_SANDBOXES),
       };
-      await interleave(1, contestants);
-      const result = await interleave(3, contestants);
+      await interleave(WARM_UP_ROUNDS, contestants);
+      const result = await interleave(ROUNDS, contestants);
       ratios.push(result.mesh.cpu / result.emulate.cpu);
       const cells = [
         result.mesh.cpu,
@@ -132,6 +133,7 @@ export async function meshPerCall(report) {
       rows,
     );
     report.target("Mesh CPU per call against emulate's, geometric mean", geometricMean(ratios), 3);
+    report.target("Mesh CPU per call against emulate's, worst call", Math.max(...ratios), 3);
   });
   await emulate.stop();
 
@@ -139,8 +141,8 @@ export async function meshPerCall(report) {
   for (const replicas of [1, 2, 4]) {
     await onMesh(replicas, ['stripe'], async (mesh, sandboxes) => {
       const contestants = { mesh: driveMesh(mesh, sandboxes, CALLS['Stripe create PaymentIntent']) };
-      await interleave(2 * replicas, contestants);
-      const shares = shareOf((await interleave(3, contestants)).mesh, 'twin');
+      await interleave(WARM_UP_ROUNDS * replicas, contestants);
+      const shares = shareOf((await interleave(ROUNDS, contestants)).mesh, 'twin');
       rows.push([replicas, shares.map((cpu) => cpu.toFixed(0)).join(', '), sum(shares).toFixed(0)]);
     });
   }
