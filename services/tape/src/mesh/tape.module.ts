@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import type { Metadata, ServerWritableStream } from '@grpc/grpc-js';
 import { Controller, Inject, Module } from '@nestjs/common';
 import { GrpcMethod } from '@nestjs/microservices';
@@ -49,6 +50,8 @@ class TapeController {
 class TapeModule {}
 
 export function runTapeService(): Promise<void> {
+  // V8 counts the buffers that pass through against this small heap, and would collect it all several times a second.
+  setFlagsFromString('--heap-growing-percent=300');
   const settings = readSettings('tape');
   const backbone = new Backbone('tape', settings);
   return runService(backbone, {
