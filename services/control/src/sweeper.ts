@@ -1,4 +1,4 @@
-import type { SandboxRecord } from '@twinmesh/platform';
+import { ApiError, type SandboxRecord } from '@twinmesh/platform';
 import type { Lifecycle } from './lifecycle.js';
 import type { ControlOptions } from './options.js';
 
@@ -84,9 +84,11 @@ export class Sweeper {
   ): Promise<void> {
     for (const sandbox of sandboxes) {
       if (this.stopped) return;
-      await work(sandbox).catch((error: unknown) =>
-        this.options.log.warn({ err: error, sandbox: sandbox.id }, 'a sandbox could not be swept'),
-      );
+      await work(sandbox).catch((error: unknown) => {
+        // Its owner deleted it while the sweep was busy with earlier ones.
+        if (error instanceof ApiError && error.code === 'not_found') return;
+        this.options.log.warn({ err: error, sandbox: sandbox.id }, 'a sandbox could not be swept');
+      });
     }
   }
 }

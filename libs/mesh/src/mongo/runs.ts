@@ -73,6 +73,14 @@ export class MongoRuns implements RunStore {
       .toArray();
   }
 
+  async endedAmong(runs: readonly string[]): Promise<Set<string>> {
+    const ended = this.runs.find(
+      { _id: { $in: runs }, 'meta.completed_at': { $type: 'string' } },
+      { projection: { _id: 1 }, hint: { _id: 1 } },
+    );
+    return new Set(await ended.map(({ _id }) => _id).toArray());
+  }
+
   async remove(team: string, run: string): Promise<void> {
     if (!(await this.files(team, run))) return;
     await this.runFiles.deleteMany({ run });

@@ -11,6 +11,7 @@ import { MongoTapes } from './tapes.js';
 
 export interface MongoStore extends Store {
   readonly tapes: MongoTapes;
+  readonly runs: MongoRuns;
   readonly blobs: Blobs;
 }
 
@@ -18,7 +19,12 @@ const INDEXES: Readonly<Record<string, readonly IndexSpecification[]>> = {
   events: [{ sandboxId: 1, generation: 1, position: 1 }],
   sandboxes: [{ team: 1, phase: 1 }, { phase: 1, phaseSince: 1 }, { expiresAt: 1 }],
   placements: [{ sandboxId: 1 }],
-  runs: [{ team: 1, 'meta.started_at': -1 }, { team: 1, 'meta.group_id': 1 }, { 'meta.completed_at': 1 }],
+  runs: [
+    { team: 1, 'meta.started_at': -1 },
+    { team: 1, 'meta.scenario': 1, 'meta.started_at': -1 },
+    { team: 1, 'meta.group_id': 1 },
+    { 'meta.completed_at': 1 },
+  ],
   run_files: [{ run: 1, name: 1 }],
   tasks: [{ team: 1 }],
 };

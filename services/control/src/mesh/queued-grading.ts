@@ -5,10 +5,14 @@ import { readJson, RUN_FILES, type RunMeta, type Score } from '@twinmesh/runs';
 
 const PATIENCE_MS = 60_000;
 const REQUEUE_MS = 30_000;
+const POLL_MS = { least: 25, perRun: 2, most: 500 };
 
 /** Puts a job on the graders' queue and waits for the score to appear in the store. */
 export class QueuedGrading implements Grading {
   private readonly jobs: WorkStream;
+  private readonly awaited: string[] = [];
+  private poll?: Promise<ReadonlySet<string>>;
+  private pauseMs = POLL_MS.least;
 
   constructor(private readonly backbone: Backbone) {
     this.jobs = gradingStream(backbone.nats, backbone.settings);
@@ -17,8 +21,8 @@ export class QueuedGrading implements Grading {
   async grade(sandbox: SandboxRecord): Promise<Score> {
     const started = performance.now();
     let queuedAt = -Infinity;
-    for (let pause = 20; ; pause = Math.min(pause * 1.5, 500)) {
-      const score = await this.scoreOf(sandbox);
+    for (let mayBeDone = true; ; mayBeDone = await this.hasEndedAtNextPoll(sandbox.id)) {
+      const score = mayBeDone && (await this.scoreOf(sandbox));
       if (score) return score;
       if (sandbox.phase === 'finalized')
         throw new ApiError('not_found', `The run ${sandbox.id} has passed its retention time`);
@@ -37,8 +41,19 @@ export class QueuedGrading implements Grading {
             () => undefined,
           );
       }
-      await sleep(pause);
     }
+  }
+
+  /** One query serves all who wait, so a backlog does not take MongoDB's time from the graders. */
+  private async hasEndedAtNextPoll(id: string): Promise<boolean> {
+    this.awaited.push(id);
+    this.poll ??= sleep(this.pauseMs).then(() => {
+      const ids = this.awaited.splice(0);
+      this.poll = undefined;
+      this.pauseMs = Math.min(POLL_MS.least + POLL_MS.perRun * ids.length, POLL_MS.most);
+      return this.backbone.store.runs.endedAmong(ids);
+    });
+    return (await this.poll).has(id);
   }
 
   /** The meta data is written last, so a run that has its end time is whole. */
