@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { meshPerCall, perCall } from './per-call.mjs';
 import { longTape, manySandboxes, seedSize } from './scale.mjs';
+import { fullReplica } from './sizing.mjs';
 import { oneMoreSandbox, starting } from './starting.mjs';
 
 const PARTS = {
@@ -12,6 +13,7 @@ const PARTS = {
   many: manySandboxes,
   tape: longTape,
   mesh: meshPerCall,
+  sizing: fullReplica,
 };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -2,7 +2,7 @@ import { CALLS } from './calls.mjs';
 import { drive, interleave, memoryOf, send } from './measure.mjs';
 import { startTwinmesh } from './servers.mjs';
 
-const seedWith = (count) => ({
+export const seedWith = (count) => ({
   repositories: [
     {
       owner: 'acme',
@@ -11,7 +11,7 @@ const seedWith = (count) => ({
     },
   ],
 });
-const TASK =
+export const TASK =
   '# Comment\n\n## Prompt\n\nComment.\n\n## Success Criteria\n\n- [code] Issue #1 in `acme/api` is in state open\n- [code] `issues/get` was called\n';
 const [get, list, write] = Object.values(CALLS);
 
