@@ -91,8 +91,8 @@ export interface Webhook {
   readonly url: string;
   /** The vendor's name for what happened. */
   readonly event: string;
-  /** Called for each attempt with wall time, since verifiers refuse an old signature. */
-  render(wallTimeMs: number): { readonly headers: Headers; readonly body: string };
+  /** Called for each attempt with wall time, since verifiers refuse an old signature. Retries keep the id. */
+  render(wallTimeMs: number, deliveryId: string): { readonly headers: Headers; readonly body: string };
 }
 
 /** How a twin behaves: its operations, and the vendor's habits around them. */

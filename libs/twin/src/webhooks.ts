@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Webhook } from './operation.js';
 import type { Recorder } from './recorder.js';
@@ -69,9 +70,10 @@ export class WebhookSender {
   private async deliver(sandbox: Sandbox, causeId: string, id: string, webhook: Webhook): Promise<void> {
     const { url, event } = webhook;
     const allowed = mayDeliver(this.policy, url);
+    const deliveryId = randomUUID();
     for (let attempt = 1; !sandbox.gone && !sandbox.sealed; attempt++) {
       const wallTime = Date.now();
-      const request = webhook.render(wallTime);
+      const request = webhook.render(wallTime, deliveryId);
       const outcome = allowed
         ? await post(url, request)
         : { status: null, error: 'Not sent: the target is not in TWINMESH_WEBHOOK_ALLOW' };

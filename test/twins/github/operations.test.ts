@@ -232,10 +232,12 @@ describe('GitHub over REST', () => {
 
   it("signs webhooks so that GitHub's verifier accepts them, from a world in the past", async () => {
     const received = [];
+    const deliveries = new Set();
     let done;
     const arrived = new Promise((resolve) => (done = resolve));
     const server = createServer(async (request, response) => {
       const body = Buffer.concat(await request.toArray()).toString();
+      deliveries.add(request.headers['x-github-delivery']);
       received.push([
         request.headers['x-github-event'],
         JSON.parse(body).action,
@@ -258,6 +260,7 @@ describe('GitHub over REST', () => {
       await issues.createComment({ ...api, issue_number: 1, body: 'Nobody listens to this' });
       await pulls.merge({ ...api, pull_number: 3 });
       await arrived;
+      expect(deliveries.size).toBe(5);
     } finally {
       server.close().closeAllConnections();
     }

@@ -14,7 +14,11 @@ describeTwinContract('linear', {
 it("signs a webhook from a world in the past so that Linear's verifier accepts it", async () => {
   const received = [];
   const server = createServer(async (request, response) => {
-    received.push([Buffer.concat(await request.toArray()), request.headers['linear-signature']]);
+    received.push([
+      Buffer.concat(await request.toArray()),
+      request.headers['linear-signature'],
+      request.headers['linear-delivery'],
+    ]);
     response.end();
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -29,7 +33,8 @@ it("signs a webhook from a world in the past so that Linear's verifier accepts i
     await clientFor(twin).updateIssue('ENG-1', { title: 'New' });
     await eventually(() => expect(received).toHaveLength(1));
 
-    const [body, signature] = received[0];
+    const [body, signature, delivery] = received[0];
+    expect(delivery).toMatch(/^[0-9a-f-]{36}$/);
     const payload = JSON.parse(body);
     expect(new LinearWebhookClient('shh').verify(body, signature, payload.webhookTimestamp)).toBe(true);
     expect(payload).toMatchObject({

@@ -1,4 +1,4 @@
-import { createHmac, hash } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import type { Hook, InRepo } from '@twinmesh/github';
 import type { Headers, Webhook } from '@twinmesh/twin';
 import type { Delta } from '@twinmesh/world';
@@ -7,7 +7,7 @@ import { presentRepo } from '../repos/repo.presenter.js';
 import { presentOrg, presentUser } from '../users/user.presenter.js';
 import { READERS, type Occurrence } from './occurrences.js';
 
-function delivery(view: View, hook: Hook, [event, payload]: Occurrence, place: number): Webhook {
+function delivery(view: View, hook: Hook, [event, payload]: Occurrence): Webhook {
   const { call, world, repo } = view;
   const owner = world.users.require(repo.owner);
   const organization = owner.type === 'Organization' ? presentOrg(call, owner) : undefined;
@@ -22,10 +22,6 @@ function delivery(view: View, hook: Hook, [event, payload]: Occurrence, place: n
     'content-type': hook.contentType === 'json' ? 'application/json' : 'application/x-www-form-urlencoded',
     'user-agent': 'GitHub-Hookshot/twinmesh',
     'x-github-event': event,
-    'x-github-delivery': hash('md5', `${call.requestId}:${world.now()}:${place}`).replace(
-      /^(.{8})(.{4})(.{4})(.{4})/,
-      '$1-$2-$3-$4-',
-    ),
     'x-github-hook-id': hook.id,
     'x-github-hook-installation-target-id': String(repo.databaseId),
     'x-github-hook-installation-target-type': 'repository',
@@ -34,7 +30,11 @@ function delivery(view: View, hook: Hook, [event, payload]: Occurrence, place: n
     headers['x-hub-signature'] = `sha1=${createHmac('sha1', hook.secret).update(body).digest('hex')}`;
     headers['x-hub-signature-256'] = `sha256=${createHmac('sha256', hook.secret).update(body).digest('hex')}`;
   }
-  return { url: hook.url, event, render: () => ({ headers, body }) };
+  return {
+    url: hook.url,
+    event,
+    render: (_wallTimeMs, deliveryId) => ({ headers: { ...headers, 'x-github-delivery': deliveryId }, body }),
+  };
 }
 
 export function webhooks(deltas: readonly Delta[], call: GitHubCall): Webhook[] {
@@ -54,8 +54,7 @@ export function webhooks(deltas: readonly Delta[], call: GitHubCall): Webhook[] 
       const [event] = occurrence;
       const listens = ({ id, events }: Hook): boolean =>
         event === 'ping' ? id === row.id : events.includes(event) || events.includes('*');
-      for (const hook of hooks.filter(listens))
-        deliveries.push(delivery(view, hook, occurrence, deliveries.length));
+      for (const hook of hooks.filter(listens)) deliveries.push(delivery(view, hook, occurrence));
     }
   }
   return deliveries;

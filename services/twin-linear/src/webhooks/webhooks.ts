@@ -1,4 +1,4 @@
-import { createHmac, randomUUID } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import {
   organizationOf,
   rowsWith,
@@ -145,26 +145,23 @@ export function webhooksFor(deltas: readonly Delta[], call: LinearCall): Webhook
     const common = { ...payload, createdAt: editor.now, organizationId: organizationOf(world).id };
     return listening
       .filter(({ teamId, allPublicTeams }) => (allPublicTeams && isPublic) || teams.includes(String(teamId)))
-      .map(({ id, url, secret }): Webhook => {
-        const delivery = randomUUID();
-        return {
-          url,
-          event,
-          render(wallTimeMs) {
-            const body = JSON.stringify({ ...common, webhookId: id, webhookTimestamp: wallTimeMs });
-            const headers = {
-              'content-type': 'application/json; charset=utf-8',
-              'user-agent': 'Linear-Webhook',
-              'linear-delivery': delivery,
-              'linear-event': event,
-              'linear-timestamp': String(wallTimeMs),
-              'linear-signature': createHmac('sha256', secret ?? '')
-                .update(body)
-                .digest('hex'),
-            };
-            return { headers, body };
-          },
-        };
-      });
+      .map(({ id, url, secret }): Webhook => ({
+        url,
+        event,
+        render(wallTimeMs, deliveryId) {
+          const body = JSON.stringify({ ...common, webhookId: id, webhookTimestamp: wallTimeMs });
+          const headers = {
+            'content-type': 'application/json; charset=utf-8',
+            'user-agent': 'Linear-Webhook',
+            'linear-delivery': deliveryId,
+            'linear-event': event,
+            'linear-timestamp': String(wallTimeMs),
+            'linear-signature': createHmac('sha256', secret ?? '')
+              .update(body)
+              .digest('hex'),
+          };
+          return { headers, body };
+        },
+      }));
   });
 }
