@@ -46,7 +46,9 @@ class Hop {
     const { agent, authorization, holder } = this;
     if (holder.lost.aborted) return refuse('The replica is gone', false);
 
-    const payload = Buffer.concat(calls.map((call) => call.payload));
+    const payloads = calls.map((call) => call.payload);
+    // Joining one buffer would copy it, and a lone call may be a large upload.
+    const payload = payloads.length === 1 ? (payloads[0] as Buffer) : Buffer.concat(payloads);
     const headers = { authorization, 'content-length': payload.length };
     const options = {
       host: holder.host,
