@@ -2,7 +2,7 @@ import { CALLS } from './calls.mjs';
 import { drive, interleave, memoryOf, send } from './measure.mjs';
 import { startTwinmesh } from './servers.mjs';
 
-export const seedWith = (count) => ({
+const seedWith = (count) => ({
   repositories: [
     {
       owner: 'acme',
@@ -11,21 +11,30 @@ export const seedWith = (count) => ({
     },
   ],
 });
-export const TASK =
+const TASK =
   '# Comment\n\n## Prompt\n\nComment.\n\n## Success Criteria\n\n- [code] Issue #1 in `acme/api` is in state open\n- [code] `issues/get` was called\n';
 const [get, list, write] = Object.values(CALLS);
+
+/** Gives the id of a saved task whose seed has that many issues. */
+export async function saveTask(control, issues) {
+  const task = {
+    task_source: TASK,
+    task_file: `s${issues}.md`,
+    task_sidecar: JSON.stringify(seedWith(issues)),
+  };
+  return (await control('POST', '/tasks', task)).json().task_id;
+}
+
+/** Five of them are writes. */
+export async function makeTwentyCalls(sandbox) {
+  for (let n = 0; n < 20; n++) await send({ ...(n % 4 === 0 ? write : get)(sandbox, n), keep: false });
+}
 
 export async function seedSize(report) {
   const server = await startTwinmesh();
   const sizes = {};
   for (const size of [100, 10_000]) {
-    const { task_id } = (
-      await server.control('POST', '/tasks', {
-        task_source: TASK,
-        task_file: `s${size}.md`,
-        task_sidecar: JSON.stringify(seedWith(size)),
-      })
-    ).json();
+    const task_id = await saveTask(server.control, size);
     sizes[size] = { task_id, sandbox: await server.sandbox({ task_id }) };
   }
   const works = {
@@ -62,10 +71,7 @@ export async function seedSize(report) {
 export async function manySandboxes(report) {
   const server = await startTwinmesh();
   const request = { twins: ['github'], seed: seedWith(30) };
-  await drive([], 10_000, async () => {
-    const sandbox = await server.sandbox(request);
-    for (let n = 0; n < 20; n++) await send({ ...(n % 4 === 0 ? write : get)(sandbox, n), keep: false });
-  });
+  await drive([], 10_000, async () => makeTwentyCalls(await server.sandbox(request)));
   report.target(
     'Peak memory of 10,000 sandboxes with 20 calls each, 5 of them writes',
     memoryOf(server.pid, 'VmHWM'),

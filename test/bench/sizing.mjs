@@ -2,15 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MongoClient } from 'mongodb';
 import { startMesh } from '../../scripts/local-mesh.mjs';
-import { CALLS } from './calls.mjs';
-import { drive, memoryOf, send } from './measure.mjs';
-import { seedWith, TASK } from './scale.mjs';
+import { drive, memoryOf } from './measure.mjs';
+import { makeTwentyCalls, saveTask } from './scale.mjs';
 import { controlOf } from './servers.mjs';
 
 /** The default capacity of a replica. */
 const SANDBOXES = 5000;
 const GRADED = 1000;
-const CALLS_EACH = 20;
 const AT_ONCE = 64;
 const IDLE_SECONDS = 30;
 const UNTIL_STORED_MS = 2000;
@@ -29,9 +27,7 @@ export async function fullReplica(report) {
   try {
     const pids = mesh.processes.map(({ pid }) => pid);
     const { control, sandbox } = controlOf(mesh.url, mesh.apiKey);
-    const task = { task_source: TASK, task_file: 'fleet.md', task_sidecar: JSON.stringify(seedWith(30)) };
-    const { task_id } = (await control('POST', '/tasks', task)).json();
-    const [get, , write] = Object.values(CALLS);
+    const task_id = await saveTask(control, 30);
     const sandboxes = [];
 
     const rows = [];
@@ -45,10 +41,7 @@ export async function fullReplica(report) {
 
     memory('Memory when empty, MB');
     await perSandbox('Create, ms', SANDBOXES, async (at) => (sandboxes[at] = await sandbox({ task_id })));
-    await perSandbox(`${CALLS_EACH} calls, ms`, SANDBOXES, async (at) => {
-      for (let n = 0; n < CALLS_EACH; n++)
-        await send({ ...(n % 4 === 0 ? write : get)(sandboxes[at], n), keep: false });
-    });
+    await perSandbox('20 calls, ms', SANDBOXES, (at) => makeTwentyCalls(sandboxes[at]));
     await cpu('All idle, ms a second', IDLE_SECONDS, () => sleep(IDLE_SECONDS * 1000));
     const tape = (await storedKilobytes(mesh, 'events')) / SANDBOXES;
     await perSandbox('Grade and delete, ms', GRADED, async (at) => {
