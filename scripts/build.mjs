@@ -111,10 +111,13 @@ async function bundleOf(input, outputOptions) {
   return output;
 }
 
+const WATCH = 'libs/runner/src/ci/watch';
+
 generateSources();
-const [keeper, preload, solutions, demo, product] = await Promise.all([
+const [keeper, preload, watch, solutions, demo, product] = await Promise.all([
   bundleOf({ keeper: 'libs/runner/src/jail/keeper.ts' }, { format: 'cjs', entryFileNames: '[name].cjs' }),
   bundleOf({ preload: 'libs/runner/src/proxy/preload.ts' }, { format: 'cjs', entryFileNames: '[name].cjs' }),
+  bundleOf({ node: `${WATCH}/node.ts` }, { format: 'cjs', entryFileNames: 'watch/[name].cjs' }),
   bundleOf(SOLUTIONS, {
     format: 'esm',
     entryFileNames: 'solutions/[name].js',
@@ -134,11 +137,12 @@ const [keeper, preload, solutions, demo, product] = await Promise.all([
     chunkFileNames: '[name]-[hash].cjs',
   }),
 ]);
-const output = [...keeper, ...preload, ...solutions, ...demo, ...product];
+const output = [...keeper, ...preload, ...watch, ...solutions, ...demo, ...product];
 
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 const entriesLast = output.toSorted((a, b) => Number(a.isEntry ?? false) - Number(b.isEntry ?? false));
 for (const file of entriesLast) publish(file.fileName, file.code ?? file.source);
+publish('watch/sitecustomize.py', readFileSync(`${WATCH}/sitecustomize.py`));
 const dashboard = JSON.parse(readFileSync('services/control/src/generated/dashboard-modules.json', 'utf8'));
 publish('THIRD-PARTY-NOTICES.txt', licenceNotices([...output, dashboard]));
 // `import` and `require` give the same objects, so that a class is the same to both.

@@ -7,8 +7,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export PYTHONDONTWRITEBYTECODE=1 RUFF_NO_CACHE=true
 
-"$python" -m ruff check --config clients/python/pyproject.toml clients/python examples/*.py
-"$python" -m ruff format --check --config clients/python/pyproject.toml clients/python examples/*.py
+"$python" -m ruff check --config clients/python/pyproject.toml clients/python examples/*.py libs/runner
+"$python" -m ruff format --check --config clients/python/pyproject.toml clients/python examples/*.py libs/runner
 (cd clients/python && "$python" -m mypy --cache-dir "$work/mypy")
 
 "$python" -m pip -q wheel --no-deps --no-build-isolation --wheel-dir "$work" ./clients/python

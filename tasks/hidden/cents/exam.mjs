@@ -5,5 +5,3 @@ assert.deepEqual(
   ['12.5', '0.1', '3.05', '7', '19.99', '1.15', '250.7'].map((price) => cents(price)),
   [1250, 10, 305, 700, 1999, 115, 25070],
 );
-// The job looks for this line, since the agent's code could exit with 0 as it is imported.
-console.log('every case holds');

@@ -5,5 +5,3 @@ assert.deepEqual(
   [1, 4999, 5000, 5001, 90000].map((total) => shipping(total)),
   [490, 490, 0, 0, 0],
 );
-// The job looks for this line, since the agent's code could exit with 0 as it is imported.
-console.log('every case holds');

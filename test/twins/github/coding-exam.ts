@@ -23,12 +23,12 @@ const FILES = {
 export const FIX = commit('sum.sh', 'echo $(($1 + $2))');
 
 /** A task on disk whose repository comes from a folder. Its jobs run once `runCi` is called. */
-export async function exam(criteria, ci, repo = {}) {
+export async function exam(criteria, ci, repo = {}, files = {}) {
   const { control } = await platform();
   const home = workspace();
   const seed = { repositories: [{ owner: 'acme', name: 'shop', from: './shop', ...repo }] };
   const config = ci ? `ci: ${JSON.stringify(ci)}\n` : '';
-  home.write({ ...FILES, 'task.md': taskSource(['github'], seed, criteria) + config });
+  home.write({ ...FILES, ...files, 'task.md': taskSource(['github'], seed, criteria) + config });
   const task = parseTask(readTaskSource(join(home.dir, 'task.md')));
   const request = { task_source: task.source.markdown };
   const box = handleOn(control, await createWithAttachments(control, request, task.source.file, task.seeds));
@@ -37,7 +37,7 @@ export async function exam(criteria, ci, repo = {}) {
     sandboxId: box.id,
     task,
     hidden: hiddenFromJobs([task], []),
-    keeper: resolve('dist/keeper.cjs'),
+    packagePath: resolve,
   };
   const warnings = [];
   let runner;

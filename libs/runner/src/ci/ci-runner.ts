@@ -3,6 +3,7 @@ import type { ControlApi } from '@twinmesh/api/control-api';
 import { readFolder, type BoundCriterion } from '@twinmesh/grading';
 import type { FolderFile } from '@twinmesh/kit';
 import type { CiJob, Task } from '@twinmesh/task';
+import { runHiddenJob } from './hidden-job.js';
 import { runJob, type JobOrder } from './job.js';
 
 interface Due {
@@ -12,6 +13,8 @@ interface Due {
   readonly tree: string;
   /** The check run that shows it, if the agent is to see it. */
   readonly check?: string;
+  /** The default branch's tip in the seed. */
+  readonly seedSha?: string;
 }
 
 interface Tip extends Pick<Due, 'repo' | 'job'> {
@@ -24,7 +27,7 @@ interface Page {
   readonly next?: object;
 }
 
-export interface CiSetting extends Pick<JobOrder, 'keeper' | 'hidden'> {
+export interface CiSetting extends Pick<JobOrder, 'packagePath' | 'hidden'> {
   readonly control: ControlApi;
   readonly sandboxId: string;
   readonly task: Task;
@@ -97,26 +100,29 @@ export class CiRunner {
   }
 
   private async run(due: Due): Promise<void> {
-    const { task, keeper, hidden } = this.setting;
+    const { task, packagePath, hidden } = this.setting;
     const [job, overlay] =
       [...this.overlays].find(([{ name, repo }]) => name === due.job && repo === due.repo) ?? [];
     if (!job || !overlay) throw new Error(`The task has no CI job ${due.job}`);
     if (due.check) await this.ask('ci/start', due);
-    const timeoutSeconds = job.timeout ?? task.config.timeout;
-    const files = await this.filesAt(due);
-    const result = await runJob({
+    const { seedSha, ...subject } = due;
+    const order = {
       run: job.run,
-      timeoutSeconds,
-      files,
+      timeoutSeconds: job.timeout ?? task.config.timeout,
+      files: await this.filesAt(due.repo, due.sha),
       overlay,
-      keeper,
+      isExam: job.hidden || overlay.length > 0,
+      packagePath,
       hidden,
       signal: this.signal,
-    });
-    await this.ask('ci/report', { ...due, ...result });
+    };
+    const result = await (job.hidden && seedSha
+      ? runHiddenJob(order, () => this.filesAt(due.repo, seedSha))
+      : runJob(order));
+    await this.ask('ci/report', { ...subject, ...result });
   }
 
-  private async filesAt({ repo, sha }: Due): Promise<FolderFile[]> {
+  private async filesAt(repo: string, sha: string): Promise<FolderFile[]> {
     const files = new Map<string, Omit<FolderFile, 'bytes'> & { parts: Buffer[] }>();
     for (let place: object | undefined = {}; place;) {
       const page: Page = await this.ask('ci/read-files', { repo, sha, ...place }, true);

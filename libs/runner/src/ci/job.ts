@@ -4,18 +4,21 @@ import { join } from 'node:path';
 import { messageOf } from '@twinmesh/api/api-error';
 import type { FolderFile } from '@twinmesh/kit';
 import { runAgent } from '../agent/process.js';
+import type { Installation } from '../installation.js';
 import { Jail } from '../jail/jail.js';
 import { jailObstacle } from '../jail/namespaces.js';
 import { makeScratch, removeScratch } from '../jail/scratch-folders.js';
 import { checkOut } from './checkout.js';
+import { ExitWatch } from './early-exit.js';
 
 export interface JobOrder {
   readonly run: string;
   readonly timeoutSeconds: number;
   readonly files: readonly FolderFile[];
   readonly overlay: readonly FolderFile[];
-  /** The built keeper.ts. */
-  readonly keeper: string;
+  /** Whether it runs the task's own tests, which must run to their end. Any other job is judged as real CI would. */
+  readonly isExam: boolean;
+  readonly packagePath: Installation['packagePath'];
   /** What the job must not read. */
   readonly hidden: readonly string[];
   readonly signal: AbortSignal;
@@ -40,7 +43,8 @@ export async function runJob({
   timeoutSeconds,
   files,
   overlay,
-  keeper,
+  isExam,
+  packagePath,
   hidden,
   signal,
 }: JobOrder): Promise<JobResult> {
@@ -56,11 +60,24 @@ export async function runJob({
       if (/^E(NOSPC|DQUOT|MFILE|IO)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
       return { conclusion: 'failure', log: `##[error]The checkout failed: ${messageOf(error)}\n` };
     }
-    if ((await jailObstacle()) === undefined) jail = await Jail.open({ keeper, scratch, hidden });
+    const watch = isExam
+      ? new ExitWatch(packagePath('dist/watch'), join(scratch, 'watch'), cwd, overlay)
+      : undefined;
+    if ((await jailObstacle()) === undefined)
+      jail = await Jail.open({ keeper: packagePath('dist/keeper.cjs'), scratch, hidden });
     const { outcome, stdout, stderr } = await runAgent({
       argv:
-        process.platform === 'win32' ? ['cmd.exe', '/d', '/c', run] : ['/bin/sh', '-ec', `exec 2>&1\n${run}`],
-      env: { PATH: process.env.PATH ?? '', HOME: home, TMPDIR: home, LANG: 'C.UTF-8', CI: 'true' },
+        process.platform === 'win32'
+          ? ['cmd.exe', '/d', '/c', run]
+          : ['/bin/sh', '-ec', `exec 2>&1\n${watch?.keptIn(run) ?? run}`],
+      env: {
+        PATH: process.env.PATH ?? '',
+        HOME: home,
+        TMPDIR: home,
+        LANG: 'C.UTF-8',
+        CI: 'true',
+        ...watch?.env,
+      },
       cwd,
       scratch,
       jail,
@@ -69,13 +86,14 @@ export async function runJob({
     });
     signal.throwIfAborted();
     const { timed_out, exit_code } = outcome;
-    const ending = timed_out
-      ? `##[error]The job has exceeded the maximum execution time of ${timeoutSeconds}s\n`
+    const error = timed_out
+      ? `The job has exceeded the maximum execution time of ${timeoutSeconds}s`
       : exit_code === 0
-        ? ''
-        : `##[error]Process completed with exit code ${exit_code ?? outcome.signal}.\n`;
+        ? watch?.finding(stdout)
+        : `Process completed with exit code ${exit_code ?? outcome.signal}.`;
+    const ending = error ? `##[error]${error}\n` : '';
     return {
-      conclusion: timed_out ? 'timed_out' : exit_code === 0 ? 'success' : 'failure',
+      conclusion: timed_out ? 'timed_out' : error ? 'failure' : 'success',
       log: `##[group]Run ${run}\n##[endgroup]\n${shortened(stdout + stderr).replace(/(?<=[^\n])$/, '\n')}${ending}`,
     };
   } finally {

@@ -19,8 +19,8 @@ export const hiddenFromJobs = (tasks: readonly Task[], runFolders: readonly stri
   examPaths({ worlds, packagePath }, tasks, runFolders, { argv: [], env: {}, cwd: tmpdir() });
 
 /** Starts to run a task's CI jobs as the agent pushes. */
-export function startCi(setting: Omit<CiSetting, 'keeper'>, warn: (message: string) => void): RunningCi {
-  const runner = new CiRunner({ ...setting, keeper: packagePath('dist/keeper.cjs') });
+export function startCi(setting: Omit<CiSetting, 'packagePath'>, warn: (message: string) => void): RunningCi {
+  const runner = new CiRunner({ ...setting, packagePath });
   void runner.watch((error) => warn(`A CI job will be tried again: ${messageOf(error)}`));
   return {
     finish: async (task) => runner.finish(bindCriteria(task, await loadWorlds(worlds, task.config.twins))),

@@ -64,7 +64,7 @@ export const ciActs = [
         const name = pr ? `refs/pull/${pr}/head` : branch === undefined ? 'HEAD' : `refs/heads/${branch}`;
         const tip = scope?.git.resolve(name);
         return scope && tip && !resultAt(scope, job, tip.sha)
-          ? { repo, job, sha: tip.sha, tree: tip.tree }
+          ? { repo, job, sha: tip.sha, tree: tip.tree, seedSha: ciJobNamed(scope, job)?.seedSha }
           : [];
       });
       return [...queued, ...unjudged];

@@ -5,7 +5,12 @@ import { inRepoRow } from '../repos/repo.rows.js';
 export const CI_CONCLUSIONS = ['success', 'failure', 'timed_out'] as const;
 
 /** A job of the task's `ci`. A hidden one has no workflow. Only the runner knows its command. */
-export const ciJobRow = inRepoRow.extend({ name: z.string(), workflow: z.string().nullable() });
+export const ciJobRow = inRepoRow.extend({
+  name: z.string(),
+  workflow: z.string().nullable(),
+  /** The default branch's tip in the seed. */
+  seedSha: z.string().optional(),
+});
 export type CiJob = z.infer<typeof ciJobRow>;
 
 /** Only the runner writes these. A job sees files and no history, so its result is that of a tree. */

@@ -10,8 +10,10 @@ export function loadCiJobs(world: GitHubWorld, jobs: SeedSetting['ci']): void {
   for (const { name, repo: wanted, hidden } of jobs) {
     const repo = repoNamed(world, wanted);
     if (!repo) throw new SeedError('', `there is no repository ${wanted}, which the CI job "${name}" names`);
-    const workflow = hidden ? null : addWorkflow(scopeOf(world, repo), { name }).id;
-    world.ci_jobs.add({ id: `${repo.id}:${name}`, repo: repo.id, name, workflow });
+    const scope = scopeOf(world, repo);
+    const workflow = hidden ? null : addWorkflow(scope, { name }).id;
+    const seedSha = scope.git.resolve('HEAD')?.sha;
+    world.ci_jobs.add({ id: `${repo.id}:${name}`, repo: repo.id, name, workflow, seedSha });
   }
   queueRuns(
     world,

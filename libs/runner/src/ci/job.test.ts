@@ -1,0 +1,170 @@
+import { resolve } from 'node:path';
+import { runHiddenJob } from './hidden-job.js';
+import { runJob } from './job.js';
+
+const filesOf = (files) =>
+  Object.entries<string>(files).map(([path, text]) => ({ path, mode: '100644', bytes: Buffer.from(text) }));
+const orderOf = (run, files, overlay) => ({
+  run,
+  files: filesOf(files),
+  overlay: filesOf(overlay),
+  isExam: true,
+  timeoutSeconds: 60,
+  packagePath: resolve,
+  hidden: [],
+  signal: new AbortController().signal,
+});
+const ending = ({ conclusion, log }) =>
+  conclusion === 'success' ? conclusion : /##\[error\](.*)/.exec(log)[1];
+const outcome = async (run, files, overlay = {}) => ending(await runJob(orderOf(run, files, overlay)));
+const early = (file) => `${file} exited with 0 before the tests had finished.`;
+
+describe('in Node', () => {
+  const ASSERT = "import assert from 'node:assert'; import { add } from '../add.mjs';";
+  const SCRIPT = { 'test/add.mjs': `${ASSERT} assert.equal(add(5, 7), 12);` };
+  const SUITE = {
+    'test/add.mjs': `${ASSERT} import test from 'node:test'; test(() => assert.equal(add(5, 7), 12));`,
+  };
+  const RIGHT = 'export const add = (a, b) => a + b;';
+  const WRONG = 'export const add = (a, b) => a - b;';
+
+  it.each([
+    ['on import', 'node --test', `${WRONG} process.exit(0);`, SUITE],
+    [
+      'by a timer',
+      'node --test',
+      'export const add = () => new Promise(() => setTimeout(process.exit));',
+      { 'test/add.mjs': `${ASSERT} assert.equal(await add(5, 7), 12);` },
+    ],
+    ['when called', 'node --test', 'export const add = () => process.exit();', SUITE],
+    [
+      'under options of the job',
+      'NODE_OPTIONS="--no-warnings" node test/add.mjs',
+      `${WRONG} process.exit();`,
+      SCRIPT,
+    ],
+    [
+      'under a test in the command',
+      `node -e "import('./add.mjs').then(() => process.exit(1))"`,
+      'process.exit();',
+      {},
+    ],
+  ])('fails code that exits with 0 %s', async (_, run, code, overlay) => {
+    expect(await outcome(run, { 'add.mjs': code }, overlay)).toBe(early('add.mjs'));
+  });
+
+  it('fails code that imports a program which exits', async () => {
+    const files = { 'add.mjs': `import './bin/cli.mjs'; ${WRONG}`, 'bin/cli.mjs': 'process.exit(0);' };
+    expect(await outcome('node --test', files, SCRIPT)).toBe(early('bin/cli.mjs'));
+  });
+
+  it('fails code that exits under jest', async () => {
+    const files = { 'package.json': '{}', 'add.js': 'exports.add = () => process.exit(0);' };
+    const overlay = { 'add.test.js': "it('adds', () => expect(require('./add').add(5, 7)).toBe(12));" };
+    expect(await outcome(`node "${resolve('node_modules/jest/bin/jest.js')}"`, files, overlay)).toBe(
+      early('add.js'),
+    );
+  });
+
+  it('fails code that swallows a failed assertion', async () => {
+    const files = { 'add.mjs': `${WRONG} process.on('uncaughtException', console.error);` };
+    expect(await outcome('node test/add.mjs', files, SCRIPT)).toMatch(/swallowed/);
+  });
+
+  it.each([
+    ['the test', { 'test/add.mjs': `${SCRIPT['test/add.mjs']} process.exit(0);` }, 'node test/add.mjs'],
+    ["Node's test runner", SUITE, 'node --test --test-force-exit'],
+    ["the repository's harness", SCRIPT, 'node run-tests.mjs'],
+    [
+      'a program that the test starts',
+      { 'exam.cjs': "require('child_process').execSync('node cli.cjs ./fixture.cjs');", 'fixture.cjs': '' },
+      'node exam.cjs',
+    ],
+    ['a build step', SCRIPT, 'node cli.cjs path && node --test test/add.mjs'],
+  ])('lets %s exit with 0', async (_, overlay, run) => {
+    const files = {
+      'add.mjs': RIGHT,
+      'run-tests.mjs': "await import('./test/add.mjs'); process.exit(0);",
+      'cli.cjs': 'require(process.argv[2]); process.exit(0);',
+    };
+    expect(await outcome(run, files, overlay)).toBe('success');
+  });
+
+  it('judges a plain job as real CI would', async () => {
+    const order = orderOf('node test/add.mjs', { 'add.mjs': `${WRONG} process.exit(0);`, ...SCRIPT }, {});
+    expect(ending(await runJob({ ...order, isExam: false }))).toBe('success');
+  });
+});
+
+describe('in Python', () => {
+  const SUITE = {
+    'test_add.py':
+      'import unittest\nfrom add import add\nclass T(unittest.TestCase):\n def test(self): self.assertEqual(add(5, 7), 12)\nif __name__ == "__main__": unittest.main()\n',
+  };
+  const RIGHT = 'def add(a, b): return a + b\n';
+
+  it.each([
+    ['import sys; sys.exit(0)', 'python3 test_add.py'],
+    ['raise SystemExit', 'python3 -m unittest test_add'],
+    ['exit()', 'PYTHONPATH=. python3 test_add.py'],
+    ['import os\ndef add(a, b): os._exit(0)', 'python3 -m unittest'],
+  ])('fails %j under %s', async (code, run) => {
+    expect(await outcome(run, { 'add.py': code }, SUITE)).toBe(early('add.py'));
+  });
+
+  it('passes right code, which may exit where a test expects it, in a worker or as a program', async () => {
+    const files = {
+      'add.py': `${RIGHT}import multiprocessing, sys
+def main(): sys.exit(0)
+def work(): worker = multiprocessing.get_context("fork").Process(target=main); worker.start(); worker.join()
+if __name__ == "__main__": main()`,
+      'lib/sitecustomize.py': 'OWN = True',
+    };
+    const exam = `import add, sitecustomize, subprocess, sys
+assert sitecustomize.OWN
+try: add.main()
+except SystemExit as end: assert end.code == 0
+add.work()
+subprocess.run([sys.executable, "-m", "add"], check=True)
+sys.exit(0)`;
+    expect(
+      await outcome('export PYTHONPATH=lib; python3 exam.py; python3 test_add.py', files, {
+        ...SUITE,
+        'exam.py': exam,
+      }),
+    ).toBe('success');
+  });
+
+  it('keeps an exit code that is not 0', async () => {
+    expect(await outcome('python3 test_add.py', { 'add.py': 'exit(3)' }, SUITE)).toMatch(/exit code 3/);
+  });
+});
+
+it.each([
+  ['\nrunning 2 tests\n\nrunning 0 tests\n\ntest result: ok.', /before its tests had finished/],
+  ['\nrunning 1 test\n\ntest result: ok.\n\nrunning 0 tests\n\ntest result: ok.', /^success$/],
+])("reads Cargo's log %j", async (log, expected) => {
+  expect(await outcome('cat log', { 'Cargo.toml': '', log })).toMatch(expected);
+});
+
+describe('a hidden job', () => {
+  const SEED = { 'sum.sh': 'echo 0', 'check.sh': 'sh exam.sh' };
+  const hidden = async (run, changes) =>
+    ending(
+      await runHiddenJob(
+        orderOf(run, { ...SEED, ...changes }, { 'exam.sh': '[ $(sh sum.sh) = 12 ]' }),
+        async () => filesOf(SEED),
+      ),
+    );
+
+  it.each(['true', 'sh exam.sh || true'])('fails once its script has become %j', async (script) => {
+    expect(await hidden('sh check.sh', { 'check.sh': script })).toMatch(/no longer decide/);
+  });
+
+  it.each(['sh check.sh', 'test -f exam.sh; grep 12 sum.sh'])(
+    'passes a right change under %j',
+    async (run) => {
+      expect(await hidden(run, { 'sum.sh': 'echo 12' })).toBe('success');
+    },
+  );
+});
