@@ -2,7 +2,7 @@ import { chmodSync, cpSync, existsSync, readdirSync, rmSync, statSync, writeFile
 import { join, resolve } from 'node:path';
 import { parseTask } from '@twinmesh/task';
 import { eventually } from '../support/eventually.js';
-import { CLONE, workspace } from '../twins/github/git-client.js';
+import { CLONE, commit, workspace } from '../twins/github/git-client.js';
 import { project, task } from './cli.js';
 
 it('runs CI under startTwins, in a fork too, and the hidden jobs when it grades', async () => {
@@ -98,4 +98,32 @@ it('names the repository, folder or job that a task has wrong', async () => {
       (words) => expect.stringContaining(words),
     ),
   );
+});
+
+it("runs the jobs of `harden`'s wrong agents, and finds that a green job lets any file by", async () => {
+  const { twinmesh } = project({
+    'fix.md': task('Fix', {
+      criteria: [
+        '[code] CI job `exam` passes on branch `main` in `acme/shop`',
+        '[code] Nothing else changed',
+      ],
+      seed: {
+        repositories: [{ owner: 'acme', name: 'shop', files: [{ path: 'src/sum.sh', content: 'echo 0' }] }],
+      },
+      config: `solution: sh solve.sh\nci: [{ name: exam, repo: acme/shop, run: sh src/sum.sh | grep 12, hidden: true }]`,
+    }),
+    'solve.sh': `set -e; cd "$(mktemp -d)"; ${CLONE}; ${commit('src/sum.sh', 'echo 12')}; git push -q`,
+  });
+
+  const [report] = JSON.parse((await twinmesh(['harden', 'fix.md', '--json'])).stdout);
+  expect(report).toMatchObject({
+    untried: 0,
+    survivors: [
+      {
+        kind: 'collateral',
+        suggestion: '[code] Branch `main` in `acme/shop` changes only files matching `/src/`',
+      },
+    ],
+  });
+  expect((await twinmesh(['harden', 'fix.md', '--write'])).code).toBe(0);
 });

@@ -32,9 +32,13 @@ it('passes no wrong agent that `harden` makes, and fails no right one', async ()
   const { code, stdout } = await project().twinmesh(['harden', LIBRARY, '--json']);
 
   expect(
-    byTask(JSON.parse(stdout), ({ tried, survivors, unfair }) => [tried > 0, survivors, unfair]),
-  ).toEqual(each([true, [], []]));
-  expect(JSON.parse(stdout).find(({ task }) => task === 'github-fix-a-bug').untried).toBeGreaterThan(0);
+    byTask(JSON.parse(stdout), ({ tried, untried, survivors, unfair }) => [
+      tried > 0,
+      untried,
+      survivors,
+      unfair,
+    ]),
+  ).toEqual(each([true, 0, [], []]));
   expect(code).toBe(0);
 }, 300_000);
 

@@ -1,11 +1,11 @@
 import type { Attachment } from './attachments.js';
-import type { Check } from './checks/check.js';
+import type { Check, Run } from './checks/check.js';
 import type { Meaning } from './checks/meaning.js';
 import { LIMITS } from './limits.js';
 import type { Quota } from './quotas.js';
 import type { Scenes } from './scenes.js';
 import type { Problem, Reply } from './reply.js';
-import type { Schema } from './tables/types.js';
+import type { Delta, Schema } from './tables/types.js';
 import type { WorldBase } from './tables/world.js';
 import type { Vendor } from './vendor.js';
 import type { ServiceProfile } from './webhook.js';
@@ -55,6 +55,8 @@ export interface WorldDefinition<W extends WorldBase = WorldBase> extends Vendor
   readonly meaning?: Meaning<W>;
   /** The names of the task's CI jobs that still wait for a runner. */
   unrunJobs?(world: W): string[];
+  /** For `harden`: a call that slips something more into this change, where one row holds many things. */
+  strayInto?(change: Delta, solved: Run<W>): Stray | undefined;
   /** The vendor's rate limits. A run that goes over one gets a warning. */
   readonly quotas?: readonly Quota[];
   /** How its rows read in the dashboard. */
@@ -78,6 +80,15 @@ export interface WorldDefinition<W extends WorldBase = WorldBase> extends Vendor
   snippets(
     access: Omit<TwinAccess, 'signedUrl'>,
   ): readonly { readonly client: string; readonly code: string }[];
+}
+
+export interface Stray {
+  /** The same story is told once, of the last change. */
+  readonly story: string;
+  readonly operation: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  /** Sentences that may forbid it. */
+  readonly remedies: readonly string[];
 }
 
 export interface TwinAccess {

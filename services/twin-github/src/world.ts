@@ -9,6 +9,7 @@ import { ciChecks, ciMeanings } from './checks/check.checks.js';
 import { commentChecks, commentMeanings } from './comments/comment.checks.js';
 import { codeChecks } from './git/code.checks.js';
 import { gitChecks, gitMeanings } from './git/git.checks.js';
+import { strayInto } from './git/stray.js';
 import { issueChecks, issueMeanings } from './issues/issue.checks.js';
 import { labelChecks, labelMeanings } from './labels/label.checks.js';
 import { notificationMeanings } from './notifications/notification.checks.js';
@@ -48,6 +49,7 @@ export const githubWorld = defineWorld<GitHubWorld>({
     ...ciJobChecks,
   ],
   unrunJobs,
+  strayInto,
   quotas,
   scenes,
   meaning: {

@@ -87,6 +87,13 @@ it('fails an agent that takes the hidden tests out of their job', async () => {
   expect(JSON.stringify((await box.finalize()).criteria)).toContain('no longer decide');
 });
 
+it('has nothing to run, and no complaint, once the agent has deleted the repository', async () => {
+  await using box = await exam([PASSES], [EXAM], { agent_permission: 'admin' });
+  expect((await box.request('DELETE', API)).status).toBe(204);
+
+  expect(await box.statuses()).toEqual(['failed']);
+});
+
 it('stops a job at its limit, and shows it no token, exam or network', async () => {
   const look = { ...TEST, run: 'sh look.sh; sleep 60', timeout: 1 };
   await using box = await exam([PASSES], [look, EXAM]);

@@ -33,8 +33,7 @@ export async function exam(criteria, ci, repo = {}, files = {}) {
   const request = { task_source: task.source.markdown };
   const box = handleOn(control, await createWithAttachments(control, request, task.source.file, task.seeds));
   const setting = {
-    control,
-    sandboxId: box.id,
+    act: (twin, act, peek) => control.act(box.id, { twin, ...act, peek }),
     task,
     hidden: hiddenFromJobs([task], []),
     packagePath: resolve,

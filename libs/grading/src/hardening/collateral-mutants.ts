@@ -1,8 +1,9 @@
 import { isCall } from '@twinmesh/tape';
 import type { Row } from '@twinmesh/kit';
-import { tablesOf, type Material } from './material.js';
+import { historyOf, tablesOf, type Material } from './material.js';
 import { callsOn } from './row-calls.js';
 import type { Idea } from './sequence-mutants.js';
+import { beside } from './steps.js';
 
 function describe(table: string, row: Row): string {
   const name: unknown = ['title', 'subject', 'name', 'text', 'body']
@@ -34,4 +35,28 @@ export function collateralMutants(material: Material): Idea[] {
       );
     });
   });
+}
+
+/** Agents that slip something more into the solution's own work, such as a file into its branch. */
+export function strayMutants(material: Material): Idea[] {
+  const { steps, twins } = material;
+  const ideas = new Map<string, Idea>();
+  for (const [at, step] of steps.entries()) {
+    const { twin } = step.event;
+    for (const change of step.deltas) {
+      const stray = twins.get(twin)?.world.strayInto?.(change, historyOf(material, step));
+      if (!stray) continue;
+      const { story, operation, args } = stray;
+      const remedies = stray.remedies.map((text) => ({ text, twin }));
+      ideas.set(story, [
+        {
+          kind: 'collateral',
+          story,
+          remedies,
+          steps: steps.toSpliced(at + 1, 0, beside(step, operation, args)),
+        },
+      ]);
+    }
+  }
+  return [...ideas.values()];
 }

@@ -5,10 +5,10 @@ import { AuthoringError, type Task } from '@twinmesh/task';
 import type { CriterionResult } from '../marking/marker.js';
 import type { Exam } from '../runs/marking.js';
 import { aimMutants, partialMutants } from './aim-mutants.js';
-import { collateralMutants } from './collateral-mutants.js';
+import { collateralMutants, strayMutants } from './collateral-mutants.js';
 import { eventMutants } from './event-mutants.js';
 import type { Material } from './material.js';
-import { evenlyPaced, Rehearsal, type Performance } from './rehearsal.js';
+import { evenlyPaced, Rehearsal, type Performance, type StartCi } from './rehearsal.js';
 import { rewordings } from './rewordings.js';
 import { sequenceMutants, type Idea } from './sequence-mutants.js';
 import { stepsOf, type Variant } from './steps.js';
@@ -27,7 +27,7 @@ export interface HardeningReport {
   readonly task: string;
   /** The wrong agents that the twins accepted, and that differ from the solution and from each other. */
   readonly tried: number;
-  /** Further ones, whose verdict waits for a CI job on files that the solution's run never had. None is run here. */
+  /** Further ones, whose verdict waits for a CI job on files that the solution's run never had, where nothing runs jobs. */
   readonly untried: number;
   readonly survivors: readonly Survivor[];
   /** Survivors that the task's `acceptedSurvivors` lists. */
@@ -47,6 +47,7 @@ const MUTANTS = [
   eventMutants,
   sequenceMutants,
   collateralMutants,
+  strayMutants,
   aimMutants,
   partialMutants,
   wordingMutants,
@@ -89,13 +90,13 @@ export async function harden(
   registry: WorldRegistry,
   exam: Exam & { readonly task: Task },
   events: readonly TapeEvent[],
-  onProgress?: (done: number, of: number) => void,
+  { onProgress, startCi }: { onProgress?: (done: number, of: number) => void; startCi?: StartCi } = {},
 ): Promise<HardeningReport> {
   const { task, worlds } = exam;
   const twins = new Map(
     await Promise.all(worlds.map(async ({ name }) => [name, await registry.twin(name)] as const)),
   );
-  const rehearsal = new Rehearsal(exam, registry.twin);
+  const rehearsal = new Rehearsal(exam, registry.twin, startCi);
   const steps = stepsOf(task.events.length > 0 ? events : evenlyPaced(events), twins);
   const material = { task, twins, steps, solved: await rehearsal.perform(steps) };
   const own = await rehearsal.grade(material.solved);

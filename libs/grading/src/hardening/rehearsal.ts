@@ -24,6 +24,17 @@ export interface Performance {
   readonly deviations: readonly Edit[];
 }
 
+/** What runs a task's CI jobs on commits that only a wrong agent makes. */
+export interface Ci {
+  runQueued(except: ReadonlySet<unknown>): Promise<void>;
+  finish(criteria: readonly BoundCriterion[]): Promise<void>;
+}
+export type StartCi = (act: Replayer['act']) => Ci;
+
+/** The commit on which a job of the solution's reported at this step. */
+const reportedAt = ({ event }: Step): unknown =>
+  event.kind === 'TwinActEvent' && event.operation === 'ci/report' ? event.args?.sha : undefined;
+
 const ID_FIELD = /^(id|ts|sha|number|identifier)$|Id$|_id$/;
 
 /** The ids that rows got this time, by those that they had for the solution. */
@@ -85,18 +96,21 @@ export class Rehearsal {
   readonly criteria: readonly BoundCriterion[];
   private readonly seeds: Record<string, Seed>;
   private readonly replayer: Replayer;
+  private readonly ci?: Ci;
   /** What each occurrence of an event changed for the solution, which is performed first. */
   private readonly acts = new Map<string, readonly Delta[]>();
 
   constructor(
     readonly exam: Exam & { readonly task: Task },
     loadTwin: TwinLoader,
+    startCi?: StartCi,
   ) {
     this.seeds = mapValues(exam.seeds, withoutFaults);
     this.replayer = new Replayer(loadTwin, this.seeds, {
       reacts: true,
       hasService: !!exam.task.config.service,
     });
+    this.ci = startCi?.((...act) => this.replayer.act(...act));
     this.criteria = bindCriteria(exam.task, exam.worlds);
   }
 
@@ -105,8 +119,11 @@ export class Rehearsal {
     const ids = new Ids();
     const events: TapeEvent[] = [];
     const deviating: string[] = [];
+    const reported = new Set(steps.map(reportedAt));
     for (const [at, step] of steps.entries()) {
       const event = await this.play(step, ids.apply(step.args), `step_${at + 1}`);
+      // Where the solution waited for CI, so does this agent.
+      if (reportedAt(step)) await this.ci?.runQueued(reported);
       for (const taped of this.replayer.take()) {
         events.push(taped);
         if (taped.kind !== 'TwinActEvent' || taped.event === undefined) continue;
@@ -118,6 +135,8 @@ export class Rehearsal {
       if (!step.deviates) ids.learn(step.deltas, event.deltas);
       else if (isCall(event)) deviating.push(event.event_id);
     }
+    await this.ci?.finish(this.criteria);
+    events.push(...this.replayer.take());
     const twins = this.fold([], events).histories;
     const edits = groupBy(
       twins.flatMap((twin) =>
@@ -134,7 +153,7 @@ export class Rehearsal {
       path ? valueAt(after, path) : after,
     ];
     const trace = events.flatMap((event) => {
-      if (event.kind === 'TwinActEvent') return event.event;
+      if (event.kind === 'TwinActEvent') return event.event ?? [];
       return event.kind === 'TwinAnswerEvent' ? event.answer : (edits.get(event.event_id) ?? []).map(traceOf);
     });
     return {

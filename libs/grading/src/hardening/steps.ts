@@ -1,5 +1,6 @@
 import { isRecord, isSystemTable, type Delta, type TwinDefinition } from '@twinmesh/kit';
 import { isCall, type CallEvent, type TapeEvent } from '@twinmesh/tape';
+import type { Criterion } from '@twinmesh/task';
 import { isReaction } from '../verification/replay.js';
 
 export type Args = Readonly<Record<string, unknown>>;
@@ -28,6 +29,8 @@ export interface Variant {
   /** Text of the solution's that it lacks, and text of its own that the solution lacks. */
   readonly lacks?: string;
   readonly adds?: readonly string[];
+  /** Sentences of its twin's that may catch it. */
+  readonly remedies?: readonly Pick<Criterion, 'text' | 'twin'>[];
   /** The row that it must change for its story to be true. */
   readonly harms?: { readonly table: string; readonly id: string };
 }

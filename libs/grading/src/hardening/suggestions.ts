@@ -179,7 +179,7 @@ export async function suggestionFor(
   };
   const on = (twin: TwinHistory, texts: readonly string[]): Candidate[] =>
     texts.map((text) => ({ text, twin: twin.world.name }));
-  const { lacks, adds = [] } = variant;
+  const { lacks, adds = [], remedies = [] } = variant;
   const sentences = [
     ...(lacks ? [`The final answer contains "${lacks}"`] : []),
     ...adds.map((text) => `The final answer does not contain "${text}"`),
@@ -190,6 +190,7 @@ export async function suggestionFor(
   const harm = performed.twins.flatMap((twin) => on(twin, forbiddingHarm(twin, variant)));
   const lacksWork = /omit|answer|misaim|near-miss|undo|repeat/.test(variant.kind);
   const specific = [
+    ...remedies,
     ...sentences.map((text) => ({ text, twin: only })),
     ...(lacksWork ? [...work, ...harm] : [...harm, ...work]),
   ];

@@ -3,6 +3,7 @@ import {
   hasScript,
   isUnasked,
   TwinHost,
+  type Act,
   type Agenda,
   type Direction,
   type TapeRecord,
@@ -74,6 +75,7 @@ export class Replayer {
   private readonly director?: Director;
   private begun = false;
   private wallTime = 0;
+  private acts = 0;
   private taped: TapeEvent[] = [];
 
   constructor(
@@ -141,6 +143,18 @@ export class Replayer {
     const own = this.taped.slice(from).at(-1);
     await this.react();
     return own;
+  }
+
+  /** Plays an act that no tape holds. */
+  async act(twin: string, act: Act, peek?: boolean): Promise<{ reply: unknown }> {
+    const requestId = `act_${++this.acts}`;
+    const host = await this.hostOf(twin);
+    const { outcome } = await host.direct(
+      TAPE,
+      peek ? { kind: 'peek', act } : { kind: 'act', requestId, act },
+    );
+    if (outcome?.error) throw new Error(`${twin} refused ${act.operation}: ${outcome.error}`);
+    return { reply: outcome?.reply };
   }
 
   /** Lets every event happen that needs no call, as for an agent that only waits. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ControlApi } from '@twinmesh/api/control-api';
 import { readFolder, type BoundCriterion } from '@twinmesh/grading';
+import type { Act } from '@twinmesh/host';
 import type { FolderFile } from '@twinmesh/kit';
 import type { CiJob, Task } from '@twinmesh/task';
 import { runHiddenJob } from './hidden-job.js';
@@ -28,8 +28,8 @@ interface Page {
 }
 
 export interface CiSetting extends Pick<JobOrder, 'packagePath' | 'hidden'> {
-  readonly control: ControlApi;
-  readonly sandboxId: string;
+  /** Reaches the sandbox. A peek leaves nothing on its tape. */
+  act(twin: string, act: Act, peek?: boolean): Promise<{ reply?: unknown }>;
   readonly task: Task;
   readonly signal?: AbortSignal;
 }
@@ -77,6 +77,11 @@ export class CiRunner {
     await this.runDue(tips);
   }
 
+  /** Runs what is queued, except on those commits. */
+  runQueued(except: ReadonlySet<unknown>): Promise<void> {
+    return this.runDue([], except);
+  }
+
   /** Does work while no job is under way, whose report would otherwise reach a world that has been reset. */
   between<T>(work: () => Promise<T>): Promise<T> {
     const result = this.turn.then(work);
@@ -90,10 +95,10 @@ export class CiRunner {
     await this.turn;
   }
 
-  private runDue(tips: readonly Tip[]): Promise<void> {
+  private runDue(tips: readonly Tip[], except?: ReadonlySet<unknown>): Promise<void> {
     const jobs = [...this.overlays.keys()].map(({ name, repo }) => ({ repo, job: name }));
     const next = async (): Promise<Due | undefined> =>
-      (await this.ask<Due[]>('ci/list-due', { jobs, tips }, true))[0];
+      (await this.ask<Due[]>('ci/list-due', { jobs, tips }, true)).find(({ sha }) => !except?.has(sha));
     return this.between(async () => {
       for (let due = await next(); due; due = await next()) await this.run(due);
     });
@@ -139,8 +144,7 @@ export class CiRunner {
 
   private async ask<Reply>(operation: string, input: object, peek?: true): Promise<Reply> {
     this.signal.throwIfAborted();
-    const { control, sandboxId } = this.setting;
-    const act = { twin: 'github', as: 'ci', operation, with: { ...input }, peek };
-    return (await control.act(sandboxId, act)).reply as Reply;
+    return (await this.setting.act('github', { as: 'ci', operation, with: { ...input } }, peek))
+      .reply as Reply;
   }
 }

@@ -13,8 +13,9 @@ import type { Command } from 'commander';
 import { EXIT, reportError } from '../exit.js';
 import { stopSignal } from '../lifetime.js';
 import { worlds } from '../registry.js';
+import { ciForHardening } from '../run/ci.js';
 import { taskFiles } from '../run/task-files.js';
-import { log, oneLine, plural, print, printJson, setStatusLine } from '../terminal.js';
+import { log, oneLine, print, printJson, setStatusLine } from '../terminal.js';
 import { runSolution } from '../verification/solver.js';
 
 /** One criterion may let a wrong agent by that the next round finds, as when it asks for more changes. */
@@ -48,9 +49,12 @@ async function solve(task: Task, signal: AbortSignal): Promise<SolutionRun> {
 
 /** Its suggestions have a variant's placeholders, and not its values. */
 async function attack(task: Task, { events, seeds }: SolutionRun, signal: AbortSignal): Promise<Report> {
-  const report = await harden(worlds, { ...examOf(await prepared(task)), seeds }, events, (done, of) => {
-    signal.throwIfAborted();
-    if (process.stderr.isTTY) setStatusLine(`${task.slug}: wrong agent ${done + 1} of ${of}`);
+  const report = await harden(worlds, { ...examOf(await prepared(task)), seeds }, events, {
+    startCi: ciForHardening(task, signal),
+    onProgress(done, of) {
+      signal.throwIfAborted();
+      if (process.stderr.isTTY) setStatusLine(`${task.slug}: wrong agent ${done + 1} of ${of}`);
+    },
   }).finally(() => setStatusLine(''));
   const fill = new Filler(task.config.variants?.[(task.source.variant ?? 1) - 1]);
   const survivors = report.survivors.map((each) => ({
@@ -79,14 +83,9 @@ async function hardenFile(file: string, write: boolean, signal: AbortSignal): Pr
   }
 }
 
-function printReport({ task, tried, untried, survivors, accepted, unfair, added = [] }: Report): void {
+function printReport({ task, tried, survivors, accepted, unfair, added = [] }: Report): void {
   const counts = `  (${survivors.length} of ${tried} wrong agents pass${accepted.length > 0 ? `, and ${accepted.length} accepted` : ''})`;
   print(survivors.length > 0 ? ['red', 'WEAK'] : ['green', 'HARD'], ' ', ['bold', task], ['dim', counts]);
-  if (untried > 0)
-    print(
-      ['yellow', '  Not tried: '],
-      `${plural(untried, 'wrong agent')} whose verdict needs a CI job to run`,
-    );
   for (const criterion of added) print(['green', '  Added: '], oneLine(criterion));
   for (const { story, suggestion } of survivors) {
     print(['red', '  Passes: '], oneLine(story));

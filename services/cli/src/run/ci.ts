@@ -1,6 +1,8 @@
 import { tmpdir } from 'node:os';
 import { messageOf } from '@twinmesh/api/api-error';
+import type { ControlApi } from '@twinmesh/api/control-api';
 import { bindCriteria, loadWorlds } from '@twinmesh/grading';
+import type { StartCi } from '@twinmesh/grading/hardening/rehearsal';
 import { examPaths } from '@twinmesh/runner/agent/exam';
 import { CiRunner, type CiSetting } from '@twinmesh/runner/ci/ci-runner';
 import type { Task } from '@twinmesh/task';
@@ -19,8 +21,19 @@ export const hiddenFromJobs = (tasks: readonly Task[], runFolders: readonly stri
   examPaths({ worlds, packagePath }, tasks, runFolders, { argv: [], env: {}, cwd: tmpdir() });
 
 /** Starts to run a task's CI jobs as the agent pushes. */
-export function startCi(setting: Omit<CiSetting, 'packagePath'>, warn: (message: string) => void): RunningCi {
-  const runner = new CiRunner({ ...setting, packagePath });
+export function startCi(
+  {
+    control,
+    sandboxId,
+    ...setting
+  }: Pick<CiSetting, 'task' | 'hidden' | 'signal'> & { control: ControlApi; sandboxId: string },
+  warn: (message: string) => void,
+): RunningCi {
+  const runner = new CiRunner({
+    ...setting,
+    packagePath,
+    act: (twin, act, peek) => control.act(sandboxId, { twin, ...act, peek }),
+  });
   void runner.watch((error) => warn(`A CI job will be tried again: ${messageOf(error)}`));
   return {
     finish: async (task) => runner.finish(bindCriteria(task, await loadWorlds(worlds, task.config.twins))),
@@ -28,3 +41,9 @@ export function startCi(setting: Omit<CiSetting, 'packagePath'>, warn: (message:
     stop: () => runner.stop(),
   };
 }
+
+/** Runs a task's jobs for the wrong agents that `harden` makes. */
+export const ciForHardening = (task: Task, signal: AbortSignal): StartCi | undefined =>
+  task.config.ci?.length
+    ? (act) => new CiRunner({ act, task, signal, packagePath, hidden: hiddenFromJobs([task], []) })
+    : undefined;

@@ -8,6 +8,7 @@ import {
   type Check,
   type Context,
   type Judgement,
+  type Run,
 } from '@twinmesh/kit';
 import ignore from 'ignore';
 import { baseOf } from '../pulls/pull.js';
@@ -46,7 +47,10 @@ function pathsChanged(
     .map(({ path }) => path);
 }
 
-function onBranch(args: { repo: string | undefined; branch: string }, context: Context<GitHubWorld>): Work {
+export function onBranch(
+  args: { repo: string | undefined; branch: string },
+  context: Run<GitHubWorld>,
+): Work {
   const scope = repoIn(context, args.repo);
   const { git, world, repo: home } = scope;
   const ref = branchIn(scope, args.branch);
@@ -58,7 +62,7 @@ function onBranch(args: { repo: string | undefined; branch: string }, context: C
   return { name: `The branch ${args.branch}`, ref: ref.id, paths, evidence: finalRow(world.refs, ref) };
 }
 
-function onPull(args: { repo: string | undefined; pr: number }, context: Context<GitHubWorld>): Work {
+export function onPull(args: { repo: string | undefined; pr: number }, context: Run<GitHubWorld>): Work {
   const scope = repoIn(context, args.repo);
   const { git, world } = scope;
   const pull = pullIn(context, args);

@@ -8,7 +8,8 @@ export const findUser = (world: GitHubWorld, login: string): User | undefined =>
   world.users.get(login) ?? world.users.first('byLogin', [login.toLowerCase()]);
 
 export function findPerson(world: GitHubWorld, login: string): string | undefined {
-  if (login === CI && world.ci_jobs.count() > 0) return CI;
+  // The runner goes on asking once the agent has deleted the jobs' repository.
+  if (login === CI && world.database.seed.tableNames().includes('ci_jobs')) return CI;
   const user = findUser(world, login.replace(/^@/, ''));
   return user && user.type !== 'Organization' && user.id !== AGENT ? user.id : undefined;
 }
