@@ -19,7 +19,8 @@ export type Exit = z.infer<typeof exitLine>;
 
 export const isDependency = (path: string): boolean =>
   /(^|\/)(node_modules|site-packages|vendor)\//.test(path);
-const isNamedAsTest = (path: string): boolean => /(^|[/_.-])(tests?|specs?|conftest)([/_.-]|$)/i.test(path);
+export const isNamedAsTest = (path: string): boolean =>
+  /(^|[/_.-])(tests?|specs?|conftest)([/_.-]|$)/i.test(path);
 
 /** Cargo prints one line before each binary's tests and one after, and takes an exit between them for a pass. */
 const cargoStoppedEarly = (log: string): boolean =>

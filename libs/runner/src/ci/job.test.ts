@@ -168,3 +168,29 @@ describe('a hidden job', () => {
     },
   );
 });
+
+it("fails a script that exits when the job's command sources it", async () => {
+  const order = orderOf('. ./sum.sh; [ $(sum) = 12 ]', { 'sum.sh': 'exit 0' }, {});
+  expect(ending(await runHiddenJob(order, async () => []))).toMatch(/sources exited with 0/);
+});
+
+describe.each(['sh', 'bash'])('a test that %s runs', (shell) => {
+  const EXAM = {
+    'exam.sh': '. ./sum.sh > /dev/null\n[ "$(sum)" = 12 ] || exit 1\nsh sum.sh run\n. ./test/done.sh',
+  };
+  const sourcing = async (code) =>
+    ending(
+      await runHiddenJob(
+        orderOf(`${shell} exam.sh`, { 'sum.sh': code, 'test/done.sh': 'exit 0' }, EXAM),
+        async () => [],
+      ),
+    );
+
+  it.each(['exit 0', 'main() { true; exit; }; main'])('fails a sourced script that says %j', async (code) => {
+    expect(await sourcing(code)).toMatch(/sources exited with 0/);
+  });
+
+  it('lets one exit in a subshell, or as a program', async () => {
+    expect(await sourcing('sum() { echo 12; exit 0; }; if [ "$1" = run ]; then exit 0; fi')).toBe('success');
+  });
+});
