@@ -1,4 +1,5 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { project } from '../e2e/cli.js';
 import { requireIsolation } from './isolation.js';
 
@@ -51,3 +52,34 @@ describe('twin start', () => {
     expect((await running.get('http://192.0.2.1:4100/s/standalone/repos/acme/api')).name).toBe('api');
   });
 });
+
+it.each(['the manual', 'twin start'])(
+  "sends Gmail's uploads to the twin with the client of %s",
+  async (source) => {
+    const { start, readJson } = project();
+    const running = start(['twin', 'start', 'gmail']);
+    const [printed] = await running.printed(/const oauth[^]*?\}\) \}\);/);
+    const code =
+      source === 'the manual'
+        ? /```js\n([^]*?)```/.exec(readFileSync('docs/twins/gmail.md', 'utf8'))[1]
+        : `import { auth, gmail } from '@googleapis/gmail'; ${printed.replaceAll('\n#', '\n').replace('gmail({', 'const client = $&')}`;
+    const upload = `const { data } = await client.users.messages.insert({
+    userId: 'me', requestBody: { labelIds: ['STARRED'] }, media: { mimeType: 'message/rfc822', body: 'To: a@example.com' },
+  }); console.log(data.labelIds.join());`;
+    const env = {
+      POME_GMAIL_REST_URL: 'http://127.0.0.1:3336/gmail/s/standalone',
+      POME_GMAIL_TOKEN: readJson('.pome/twin-status.json').auth_token,
+      // Nothing listens here.
+      HTTPS_PROXY: 'http://127.0.0.1:9',
+      NO_PROXY: '127.0.0.1',
+    };
+    const { stdout, stderr } = spawnSync(process.execPath, ['--input-type=module'], {
+      input: code + upload,
+      env,
+    });
+    running.child.kill();
+    await running.done;
+
+    expect(String(stdout) || String(stderr)).toBe('STARRED\n');
+  },
+);

@@ -50,7 +50,7 @@ export const gmailWorld = defineWorld<GmailWorld>({
   snippets: ({ origin, token }) => [
     {
       client: '@googleapis/gmail',
-      code: `const oauth = new auth.OAuth2();\noauth.setCredentials({ access_token: '${token}' });\ngmail({ version: 'v1', auth: oauth, rootUrl: '${origin}' }); // repeat { rootUrl } on each media upload`,
+      code: `const oauth = new auth.OAuth2();\noauth.setCredentials({ access_token: '${token}' });\ngmail({ version: 'v1', auth: oauth, noProxy: ['gmail.googleapis.com'],\n  adapter: (call, send) => send({ ...call, url: new URL(call.url.pathname + call.url.search, '${origin}') }) });`,
     },
     { client: 'curl', code: `curl ${origin}/gmail/v1/users/me/messages -H 'Authorization: Bearer ${token}'` },
   ],

@@ -2,7 +2,10 @@ import { gmail as connect } from '@googleapis/gmail';
 
 export const gmail = connect({
   version: 'v1',
-  rootUrl: new URL(process.env.POME_GMAIL_REST_URL ?? '').origin,
+  // Unlike the option `rootUrl`, this takes uploads too.
+  adapter: (call, send) =>
+    send({ ...call, url: new URL(call.url.pathname + call.url.search, process.env.POME_GMAIL_REST_URL) }),
+  noProxy: ['gmail.googleapis.com'],
   headers: { authorization: `Bearer ${process.env.POME_GMAIL_TOKEN}` },
 });
 
