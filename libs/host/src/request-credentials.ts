@@ -1,7 +1,16 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isRecord, parseJson, requireFewFields, type Headers } from '@twinmesh/kit';
+import {
+  isRecord,
+  parseJson,
+  requireFewFields,
+  type Headers,
+  type TwinRequest,
+  type WorldDefinition,
+} from '@twinmesh/kit';
 import { REDACTED } from '@twinmesh/tape';
 import { mayHoldToken, replaceTokens } from './credentials.js';
+
+export const basicPair = (encoded: string): string[] => Buffer.from(encoded, 'base64').toString().split(':');
 
 /** Takes `Bearer x`, `token x`, a bare `x`, and Basic with the token as user or password. */
 export function tokenInHeader(authorization: string | undefined): string | undefined {
@@ -9,7 +18,7 @@ export function tokenInHeader(authorization: string | undefined): string | undef
   const space = authorization.indexOf(' ');
   const value = authorization.slice(space + 1).trim();
   if (authorization.slice(0, space + 1).toLowerCase() !== 'basic ') return value;
-  const [user = '', password = ''] = Buffer.from(value, 'base64').toString().split(':');
+  const [user = '', password = ''] = basicPair(value);
   return password.length > user.length ? password : user;
 }
 
@@ -56,6 +65,13 @@ export function withoutTokens<R extends { path: string; query: string; headers: 
     headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, clean(value)])),
     body: Buffer.from(clean(body.toString('latin1')), 'latin1'),
   };
+}
+
+/** Takes an agent's real secrets out of what it sends. */
+export interface Screen {
+  /** `coding` is its `Content-Encoding`. Gzip has been undone. */
+  request(world: Partial<WorldDefinition>, request: TwinRequest, coding?: string): Promise<TwinRequest>;
+  json<T extends object>(value: T): Promise<T>;
 }
 
 export interface Stripped<T> {

@@ -2,6 +2,7 @@ import type { Attachment } from './attachments.js';
 import type { Check, Run } from './checks/check.js';
 import type { Meaning } from './checks/meaning.js';
 import { LIMITS } from './limits.js';
+import type { TwinRequest } from './operation.js';
 import type { Quota } from './quotas.js';
 import type { Scenes } from './scenes.js';
 import type { Problem, Reply } from './reply.js';
@@ -71,6 +72,15 @@ export interface WorldDefinition<W extends WorldBase = WorldBase> extends Vendor
   readonly maxBodyBytes?: number;
   /** Paths whose bodies are files in bulk, such as a git push, and the most bytes of one. They stand beside the tape. */
   readonly bulkUploads?: { readonly path: RegExp; readonly maxBytes: number };
+  /**
+   * For bodies that are packed, where the runner can neither see nor replace an agent's real secret. It gets each
+   * request with the other copies replaced, and the body as it was `sent`. It gives the request that is to be taped.
+   */
+  screen?(
+    request: TwinRequest,
+    sent: Buffer,
+    holdsSecret: (bytes: Buffer) => Promise<boolean>,
+  ): Promise<TwinRequest> | undefined;
   /** Tables of `storedContent` rows whose contents stand beside the tape, and are stored once. */
   readonly contentTables?: readonly string[];
   /** Variables for the agent beyond `POME_<TWIN>_REST_URL`, `_MCP_URL` and `_TOKEN`. */

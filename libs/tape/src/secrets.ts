@@ -25,6 +25,9 @@ export function addSecretPatterns(added: readonly RegExp[]): void {
 /** Every secret-shaped string in a text. */
 export const findSecrets = (text: string): string[] => text.match(secretText) ?? [];
 
+export const replaceSecrets = (text: string, by: (secret: string) => string): string =>
+  text.replace(secretText, by);
+
 export const maskText = (text: string): string => text.replace(secretText, REDACTED);
 
 /** A copy of a JSON value that is safe to show or export. */

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gunzipSync } from 'node:zlib';
-import { ApiError, readBody } from '@twinmesh/api';
+import { ApiError } from '@twinmesh/api';
 import { RELAY_HEADER, type Relayed } from '@twinmesh/api/relay';
+import { decodedBody } from '@twinmesh/api/request-body';
 import {
   DELAY_HEADER,
   encodeReply,
@@ -21,6 +21,7 @@ import {
   stripFromFields,
   tokenInHeader,
   withoutTokens,
+  type Screen,
 } from '@twinmesh/host/request-credentials';
 import { APP_SUBJECT, bodyLimitOf, Problem, Reply } from '@twinmesh/kit';
 import type { Dispatcher, Log } from '@twinmesh/store';
@@ -34,6 +35,8 @@ export interface GatewayOptions {
   readonly dispatcher: Dispatcher;
   readonly secret: string;
   readonly log: Log;
+  /** By sandbox, where the agent's runner is this very process. */
+  readonly screens?: ReadonlyMap<string, Screen>;
   readonly onAnswer?: (twin: string, status: number, seconds: number) => void;
 }
 
@@ -115,8 +118,9 @@ export class Gateway {
         request: { method: 'GET', path: protocol.path, query: '', headers: {}, body: NO_BODY },
       };
       const { serveSocket } = await import('./sockets.js');
-      await serveSocket(request, socket, protocol, (outcome) =>
-        pickUp(this.options, world.name, call, outcome),
+      const screen = this.options.screens?.get(access.sandboxId);
+      await serveSocket(request, socket, protocol, async (outcome) =>
+        pickUp(this.options, world.name, call, outcome && screen ? await screen.json(outcome) : outcome),
       );
     } catch (error) {
       if (!(error instanceof Problem) && !socket.errored)
@@ -142,7 +146,7 @@ export class Gateway {
         ? await this.asApp(address, headerToken)
         : undefined;
     if (isSigned || headerToken || fields.length === 0) access ??= this.authenticate(address, headerToken);
-    const raw = await bodyOf(request, bodyLimitOf(world, address.path));
+    const raw = await decodedBody(request, bodyLimitOf(world, address.path));
     const body = stripFromBody(raw, request.headers['content-type'] ?? '', isSigned ? [] : fields);
     access ??= this.authenticate(address, body.token);
 
@@ -158,20 +162,21 @@ export class Gateway {
       );
       return { ...encodeReply(world.refuse(refusal)), status: 403 };
     }
-    const headers = headersForTwin(request.headers);
+    const sent = withoutTokens(this.options.secret, sandboxId, {
+      method: request.method ?? 'GET',
+      path,
+      query: query.rest,
+      headers: headersForTwin(request.headers),
+      body: body.rest,
+    });
+    const screen = this.options.screens?.get(sandboxId);
     return deliver(this.options, world.name, {
       sandboxId,
       callId: `req_${randomUUID()}`,
       baseUrl,
       subject,
       signed,
-      request: withoutTokens(this.options.secret, sandboxId, {
-        method: request.method ?? 'GET',
-        path,
-        query: query.rest,
-        headers,
-        body: body.rest,
-      }),
+      request: screen ? await screen.request(world, sent, request.headers['content-encoding']) : sent,
     });
   }
 
@@ -218,23 +223,6 @@ export class Gateway {
     const claims = this.claimsOf(tokenInHeader(request.headers.authorization) ?? '');
     const sandbox = claims && (await this.options.dispatcher.find(claims.sid, false).catch(() => undefined));
     return sandbox?.twins ?? [];
-  }
-}
-
-async function bodyOf(request: IncomingMessage, limit: number): Promise<Buffer> {
-  const { headers } = request;
-  if (headers['content-length'] === undefined && headers['transfer-encoding'] === undefined) return NO_BODY;
-  const tooLarge = (): Problem =>
-    new Problem('too_large', `A request body may have at most ${Math.round(limit / 2 ** 20)} MiB`);
-  const body = await readBody(request, limit);
-  if (!body) throw tooLarge();
-  if (headers['content-encoding'] !== 'gzip' || body.length === 0) return body;
-  try {
-    return gunzipSync(body, { maxOutputLength: limit });
-  } catch (error) {
-    throw (error as { code?: string }).code === 'ERR_BUFFER_TOO_LARGE'
-      ? tooLarge()
-      : new Problem('malformed', 'The body is not valid gzip');
   }
 }
 

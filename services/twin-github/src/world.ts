@@ -25,6 +25,7 @@ import { defaultSeed } from './seed/default.js';
 import { readSeed } from './seed/load.js';
 import { gitEnvironment } from './transport/environment.js';
 import { PUSH_LIMITS } from './transport/limits.js';
+import { screenGit } from './transport/push-protection.js';
 import { findPerson } from './users/user.js';
 import { githubVendor } from './vendor.js';
 
@@ -73,6 +74,7 @@ export const githubWorld = defineWorld<GitHubWorld>({
   },
   refuse,
   bulkUploads: { path: /\/git-receive-pack$/, maxBytes: PUSH_LIMITS.bytes },
+  screen: screenGit,
   contentTables: ['blobs', 'release_assets'],
   ...githubVendor,
   service,

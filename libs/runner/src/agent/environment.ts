@@ -25,9 +25,3 @@ export function inheritedEnvironment(extra: readonly string[], own = process.env
   }
   return Object.fromEntries(passed);
 }
-
-/** The values to mask in an agent's output, whatever their shape. */
-export const secretsIn = (env: Readonly<Record<string, string>>): string[] =>
-  Object.entries(env)
-    .filter(([name, value]) => /(KEY|TOKEN|SECRET|PASSWORD)$/.test(name) && value.length >= 12)
-    .map(([, value]) => value);

@@ -1,7 +1,8 @@
-import { cpSync, createReadStream, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createReadStream, lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { makeScratch, removeScratch } from '../jail/scratch-folders.js';
+import type { OutputMask } from '../secrets/output.js';
 
 const READ_LIMIT = 16 * 1024 * 1024;
 
@@ -13,6 +14,15 @@ async function readPlainFile(path: string): Promise<string | undefined> {
   return isPlain && lstatSync(path).isFile()
     ? text(createReadStream(path, { end: READ_LIMIT - 1 }))
     : undefined;
+}
+
+/** Only plain files and folders. */
+async function copyMasked(from: string, to: string, mask: OutputMask): Promise<void> {
+  const entry = lstatSync(from, { throwIfNoEntry: false });
+  if (entry?.isFile()) await mask.copyFile(from, to, entry.mode);
+  if (!entry?.isDirectory()) return;
+  mkdirSync(to, { recursive: true });
+  for (const name of readdirSync(from)) await copyMasked(join(from, name), join(to, mask.known(name)), mask);
 }
 
 /** Where an agent may write. It is far from the run directory, which holds the criteria and the tape. */
@@ -51,13 +61,8 @@ export class Scratch {
   }
 
   /** Into a folder of their own, so that no file of the agent's passes for one of the run's. */
-  keepArtifacts(runDir: string): void {
-    const isPlain = (path: string): boolean => {
-      const entry = lstatSync(path, { throwIfNoEntry: false });
-      return entry !== undefined && (entry.isFile() || entry.isDirectory());
-    };
-    if (isPlain(this.artifacts))
-      cpSync(this.artifacts, join(runDir, 'artifacts'), { recursive: true, filter: isPlain });
+  keepArtifacts(runDir: string, mask: OutputMask): Promise<void> {
+    return copyMasked(this.artifacts, join(runDir, 'artifacts'), mask);
   }
 
   remove(): void {

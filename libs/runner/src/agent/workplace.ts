@@ -5,6 +5,7 @@ import { namesPlan } from '../jail/names.js';
 import { trustPlan } from '../jail/trust.js';
 import { allowList } from '../proxy/hosts.js';
 import { openNetwork, type NetworkChoice, type NetworkRecord } from '../proxy/network.js';
+import type { Secrets } from '../secrets/secrets.js';
 import type { Program } from './child.js';
 import { fillPlaceholders } from './command-line.js';
 import { withGitOutline } from './git-outline.js';
@@ -25,6 +26,7 @@ export interface Assignment {
   readonly prompt: string;
   /** The sandbox's variables. */
   readonly env: Readonly<Record<string, string>>;
+  readonly secrets: Secrets;
   /** For an agent that is a service. */
   readonly sandbox?: ServiceSandbox;
   readonly timeoutSeconds: number;
@@ -53,6 +55,7 @@ export class Workplace {
   async run({
     prompt,
     env: sandboxEnv,
+    secrets,
     sandbox,
     warn,
     ...limits
@@ -65,7 +68,15 @@ export class Workplace {
       sandbox &&
       (await (
         await import('../service/service.js')
-      ).Service.prepare({ ...limits, settings: agent.service, sandbox, env: sandboxEnv, jail, warn }));
+      ).Service.prepare({
+        ...limits,
+        settings: agent.service,
+        sandbox,
+        env: sandboxEnv,
+        secrets,
+        jail,
+        warn,
+      }));
     const env = {
       ...agent.env,
       ...sandboxEnv,
@@ -77,6 +88,7 @@ export class Workplace {
     const network = await openNetwork(this.installation, {
       capture: agent.capture,
       bundle,
+      secrets,
       jail,
       traffic: service?.traffic,
       env,

@@ -1,6 +1,6 @@
-import { escape } from 'node:querystring';
-import { tokenInHeader } from '@twinmesh/host/request-credentials';
+import { basicPair, tokenInHeader } from '@twinmesh/host/request-credentials';
 import { isRecord, parseJson, type WorldDefinition } from '@twinmesh/kit';
+import type { Secrets } from '../secrets/secrets.js';
 
 export interface VendorRequest {
   readonly path: string;
@@ -9,7 +9,9 @@ export interface VendorRequest {
 }
 
 const CREDENTIAL_FIELDS = ['access_token', 'oauth_token', 'refresh_token', 'api_key', 'client_secret'];
-/** Anything shorter is a placeholder, and may well be an ordinary word too. */
+const PART_HEAD = /^(?:GET|POST|PUT|PATCH|DELETE) (?:\/|http).*(?:\r?\n.+){0,100}/gm;
+const PART_CREDENTIAL = /(?<=^authorization: ?\w{1,10} |[?&](?:access|oauth)_token=)[^\s&]+/gim;
+/** No vendor issues a shorter one, and a placeholder may well be an ordinary word too. */
 const SHORTEST_SECRET = 16;
 
 function fieldsOf(body: Buffer): [string, unknown][] {
@@ -32,12 +34,11 @@ const isOfSandbox = (credential: string, sandboxId: string): boolean =>
 
 /** Swaps one agent's credentials for its sandbox's token. */
 export class CredentialSwap {
-  /** Remembered, since an agent may go on to write one into a comment. */
-  private readonly seen = new Set<string>();
-
   constructor(
     private readonly sandboxId: string,
     private readonly token: string,
+    /** Is told of each, since an agent may go on to write one into a comment. */
+    private readonly secrets: Secrets,
   ) {}
 
   /** A request with no credential gets none, and is refused as the vendor would refuse it. */
@@ -45,6 +46,9 @@ export class CredentialSwap {
     const names = [...CREDENTIAL_FIELDS, ...(world?.tokenFields ?? [])];
     const inQuery = [...names, 'token', ...(world?.keyParameters ?? [])];
     const given = authorization ? [tokenInHeader(authorization) ?? ''] : [];
+    // A client's id may be longer than its secret.
+    if (authorization && /^basic /i.test(authorization))
+      given.push(...basicPair(authorization.slice(6)).slice(1));
 
     const [route = '', ...query] = path.split('?');
     const kept = query
@@ -60,23 +64,25 @@ export class CredentialSwap {
         if (names.includes(name) && typeof value === 'string' && !world?.notCredentials?.test(value))
           given.push(value);
 
-    for (const credential of given)
-      if (credential.length >= SHORTEST_SECRET && !isOfSandbox(credential, this.sandboxId))
-        this.seen.add(credential).add(escape(credential));
-    const [first] = given;
-    // The parts of a batch repeat the header, whose token may be too short to be scrubbed as a secret.
-    const repeats = authorization !== undefined && route.startsWith('/batch') && body.includes(authorization);
-    const isTainted = repeats || [...this.seen].some((secret) => body.includes(secret));
-    const swapped = (text: string): string =>
-      repeats ? text.replaceAll(`: ${authorization}`, `: Bearer ${this.token}`) : text;
+    const [first] = given.map((credential) => credential && this.swap(credential));
     return {
-      path: this.scrub(kept.length > 0 ? `${route}?${kept.join('&')}` : route),
-      authorization: first && `Bearer ${isOfSandbox(first, this.sandboxId) ? first : this.token}`,
-      body: isTainted ? Buffer.from(this.scrub(swapped(body.toString('latin1'))), 'latin1') : body,
+      path: kept.length > 0 ? `${route}?${kept.join('&')}` : route,
+      authorization: first && `Bearer ${first}`,
+      body: route.startsWith('/batch') ? this.inBatch(body) : body,
     };
   }
 
-  scrub(text: string): string {
-    return [...this.seen].reduce((clean, secret) => clean.replaceAll(secret, this.token), text);
+  private swap(credential: string): string {
+    if (isOfSandbox(credential, this.sandboxId)) return credential;
+    if (credential.length >= SHORTEST_SECRET) this.secrets.add(credential);
+    return this.token;
+  }
+
+  /** Each part of a batch may have a credential of its own, in its request line or among the headers after that. */
+  private inBatch(body: Buffer): Buffer {
+    const swapped = body
+      .toString('latin1')
+      .replace(PART_HEAD, (head) => head.replace(PART_CREDENTIAL, (credential) => this.swap(credential)));
+    return Buffer.from(swapped, 'latin1');
   }
 }

@@ -3,14 +3,15 @@ import { Agent, request as httpRequest, type IncomingMessage, type ServerRespons
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { createSecureContext, TLSSocket, type SecureContext } from 'node:tls';
-import { gunzipSync } from 'node:zlib';
-import { createHttpServer, isControlPath, onWebSocket, ORIGIN_HEADER, readBody } from '@twinmesh/api/http';
+import { createHttpServer, isControlPath, onWebSocket, ORIGIN_HEADER } from '@twinmesh/api/http';
+import { decodedBody } from '@twinmesh/api/request-body';
 import { encodeReply, type WorldRegistry } from '@twinmesh/host';
 import { bodyLimitOf, Problem, type TokenExchange, type WorldDefinition } from '@twinmesh/kit';
+import type { Secrets } from '../secrets/secrets.js';
 import { makeCertificates } from './authority.js';
 import { CredentialSwap } from './credentials.js';
 import { destinationOf, plainHost, type Destination } from './hosts.js';
-import { endToEnd, relay, relayUpgrade } from './relay.js';
+import { endToEnd, forDecodedBody, relay, relayUpgrade } from './relay.js';
 import { BUNDLE_VARIABLES, trustedRoots } from './roots.js';
 import { exchangeToken } from './token-exchange.js';
 
@@ -20,6 +21,7 @@ export interface InterceptedSandbox {
   readonly gateway: URL;
   /** What `writeBundle` gave. */
   readonly bundle: string;
+  readonly secrets: Secrets;
   beforeCall?(): void;
 }
 
@@ -52,18 +54,6 @@ export async function writeBundle(worlds: WorldRegistry, folder: string): Promis
   return file;
 }
 
-async function decodedBody(request: IncomingMessage, limit: number): Promise<Buffer> {
-  const tooLarge = new Problem('too_large', `A request body may have at most ${limit / 2 ** 20} MiB`);
-  const body = await readBody(request, limit);
-  if (!body) throw tooLarge;
-  if (request.headers['content-encoding'] !== 'gzip' || body.length === 0) return body;
-  try {
-    return gunzipSync(body, { maxOutputLength: limit });
-  } catch (error) {
-    throw error instanceof RangeError ? tooLarge : new Problem('malformed', 'The body is not valid gzip');
-  }
-}
-
 /** Answers on the vendors' own host names from one sandbox. */
 export class Interceptor {
   readonly env: Readonly<Record<string, string>>;
@@ -78,7 +68,7 @@ export class Interceptor {
     private readonly vendors: Vendors,
     private readonly sandbox: InterceptedSandbox,
   ) {
-    this.credentials = new CredentialSwap(sandbox.id, sandbox.token);
+    this.credentials = new CredentialSwap(sandbox.id, sandbox.token, sandbox.secrets);
     this.env = {
       ...Object.fromEntries(BUNDLE_VARIABLES.map((name) => [name, sandbox.bundle])),
       ...Object.fromEntries(
@@ -133,7 +123,7 @@ export class Interceptor {
       const { headers, body } = encodeReply(world.refuse(error));
       return void response.writeHead(error.status, headers).end(body);
     }
-    const { authorization: offered, ...others } = endToEnd(request.headers);
+    const { authorization: offered, ...others } = forDecodedBody(endToEnd(request.headers));
     const { path, authorization, body } = this.credentials.apply(world, {
       path: asked,
       authorization: offered,
@@ -152,14 +142,7 @@ export class Interceptor {
       );
     }
     const headers = {
-      ...Object.fromEntries(
-        Object.entries(others)
-          .filter(
-            ([name]) =>
-              !/^(content-length|(content|transfer)-encoding)$/.test(name) && name !== ORIGIN_HEADER,
-          )
-          .map(([name, value]) => [name, this.credentials.scrub(String(value))]),
-      ),
+      ...Object.fromEntries(Object.entries(others).filter(([name]) => name !== ORIGIN_HEADER)),
       ...(authorization && { authorization }),
       ...(body.length > 0 && { 'content-length': body.length }),
       host,

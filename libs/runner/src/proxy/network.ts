@@ -5,6 +5,7 @@ import type { Installation } from '../installation.js';
 import type { Jail } from '../jail/jail.js';
 import { SharedLoopback } from '../jail/loopback.js';
 import { NameServer } from '../jail/names.js';
+import type { Secrets } from '../secrets/secrets.js';
 import { AgentProxy, type NetworkRecord } from './agent-proxy.js';
 import { destinationOf } from './hosts.js';
 import type { Traffic } from './traffic.js';
@@ -22,6 +23,8 @@ export interface NetworkOptions extends Pick<NetworkChoice, 'capture'> {
   readonly env: Readonly<Record<string, string>>;
   /** The file of certificates that the agent trusts. With it, vendors' hosts are intercepted. */
   readonly bundle?: string;
+  /** Learns the credentials that the agent shows to an intercepted host. */
+  readonly secrets: Secrets;
   readonly jail?: Jail;
   /** Is shown every connection but those to the sandbox. */
   readonly traffic?: Traffic;
@@ -66,7 +69,7 @@ function portsThatLeadOut(): number[] {
 
 export async function openNetwork(
   { worlds, packagePath }: Installation,
-  { capture = true, bundle, jail, traffic, env, warn }: NetworkOptions,
+  { capture = true, bundle, secrets, jail, traffic, env, warn }: NetworkOptions,
 ): Promise<AgentNetwork> {
   if (!capture && !bundle && !jail)
     return {
@@ -82,7 +85,7 @@ export async function openNetwork(
     new SharedLoopback(jail, barredPorts, (upstream, { port }) => {
       if (String(port) !== gateway.port) traffic?.watch(upstream);
     });
-  const sandbox = { id, token, gateway, beforeCall: loopback?.showJail };
+  const sandbox = { id, token, gateway, secrets, beforeCall: loopback?.showJail };
   const interceptor = bundle
     ? await (await import('./interceptor.js')).Interceptor.create(worlds, { ...sandbox, bundle })
     : undefined;

@@ -15,6 +15,16 @@ export const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
     Object.entries(headers).filter(([name]) => !/^(proxy-.*|connection|expect)$/.test(name)),
   );
 
+/** Without those that no longer hold once `decodedBody` has read a request. */
+export const forDecodedBody = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
+  Object.fromEntries(
+    Object.entries(headers).filter(
+      ([name, value]) =>
+        !/^(content-length|transfer-encoding)$/.test(name) &&
+        !(name === 'content-encoding' && value === 'gzip'),
+    ),
+  );
+
 /** Joins two connections. An end is passed on as an end, and a failure as a drop. */
 export function splice(one: Socket, other: Socket): void {
   for (const [from, to] of [

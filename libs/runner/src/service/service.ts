@@ -8,6 +8,8 @@ import type { Jail } from '../jail/jail.js';
 import { destinationOf } from '../proxy/hosts.js';
 import { Traffic } from '../proxy/traffic.js';
 import { unseenPort } from './connections.js';
+import { SecretScreen } from '../secrets/screen.js';
+import type { Secrets } from '../secrets/secrets.js';
 import { Courier } from './courier.js';
 import { ServicePort } from './port.js';
 
@@ -22,6 +24,7 @@ export interface ServiceSandbox {
 interface Setting {
   readonly settings: ServiceSettings;
   readonly sandbox: ServiceSandbox;
+  readonly secrets: Secrets;
   /** The sandbox's variables. */
   readonly env: Readonly<Record<string, string>>;
   readonly jail?: Jail;
@@ -70,11 +73,12 @@ export class Service implements Attendant {
     const { control, id } = setting.sandbox;
     const { origin } = new URL(setting.env.POME_TWIN_BASE_URL ?? '');
     this.stalls = setting.stalls ?? new Stalls();
+    const screen = new SecretScreen(setting.secrets);
     this.courier = new Courier(
       port,
       this.stalls,
       (twin) => this.pathOf(twin),
-      (outcomes) => control.fetchDeliveries(id, { origin, outcomes }),
+      async (outcomes) => control.fetchDeliveries(id, { origin, outcomes: await screen.json(outcomes) }),
     );
   }
 

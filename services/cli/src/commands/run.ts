@@ -5,6 +5,8 @@ import { agentArguments } from '@twinmesh/runner/agent/command-line';
 import { inheritedEnvironment, WITHHELD } from '@twinmesh/runner/agent/environment';
 import { fingerprintAgent } from '@twinmesh/runner/agent/fingerprint';
 import type { NetworkChoice } from '@twinmesh/runner/proxy/network';
+import { secretsOf } from '@twinmesh/runner/secrets/given';
+import { redact } from '@twinmesh/runner/secrets/output';
 import { maskText } from '@twinmesh/tape/secrets';
 import { findManifest, type Manifest } from '@twinmesh/task';
 import { Option, type Command } from 'commander';
@@ -83,7 +85,7 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
   const service = serviceOf(flags, manifest);
   const server = chosenServer(flags, manifest);
 
-  const labels = labelsOf(flags, command, manifest);
+  const labels = labelsOf(flags, redact(command, secretsOf(agent)), manifest);
   const suite = new Suite(files, flags.trials, flags.shard);
   if (suite.slots.length > 0) {
     const signal = stopSignal();

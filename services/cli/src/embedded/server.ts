@@ -9,6 +9,7 @@ import { Gateway } from '@twinmesh/gateway';
 import { Grader } from '@twinmesh/grader';
 import { Workshop } from '@twinmesh/grading';
 import { TwinHost, type WebhookPolicy } from '@twinmesh/host';
+import type { Screen } from '@twinmesh/host/request-credentials';
 import { cached } from '@twinmesh/kit/collections';
 import { LOCAL_TEAM, openFileStore, type Log, type Pool } from '@twinmesh/store';
 import { TapeWriter } from '@twinmesh/tape-service';
@@ -21,6 +22,8 @@ export interface EmbeddedOptions {
   readonly host?: string;
   readonly front?: Front;
   readonly narrator?: string;
+  /** By sandbox. */
+  readonly screens?: ReadonlyMap<string, Screen>;
   /** By default, long work runs in this thread. */
   readonly workshop?: Workshop;
   /** By default, loopback and the hosts in TWINMESH_WEBHOOK_ALLOW. */
@@ -95,6 +98,7 @@ export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded>
     registry: worlds,
     secret,
     log,
+    screens: options.screens,
     dispatcher: {
       find: (sandboxId) => store.sandboxes.get(sandboxId),
       send: async (twin, envelope) => (await hostOf(twin)).handle(envelope),

@@ -1,11 +1,15 @@
-import { findSecrets, MAX_ANSWER_LENGTH, REDACTED } from '@twinmesh/tape';
+import { redact } from '@twinmesh/runner/secrets/output';
+import type { Secrets } from '@twinmesh/runner/secrets/secrets';
+import { findSecrets, MAX_ANSWER_LENGTH } from '@twinmesh/tape';
 import type { Task } from '@twinmesh/task';
 
+export const textOf = ({ source }: Task): string => `${source.markdown}${source.sidecar}`;
+
 /** The answer as it is taped. Real credentials are masked, but not the task's own, which a criterion may look for. */
-export function answerOf(said: string, { source }: Task, credentials: readonly string[]): string {
-  const isOfTask = (secret: string): boolean => `${source.markdown}${source.sidecar}`.includes(secret);
-  const secrets = new Set([...credentials, ...findSecrets(said).filter((secret) => !isOfTask(secret))]);
-  const answer = [...secrets].reduce((masked, secret) => masked.replaceAll(secret, REDACTED), said).trim();
+export async function answerOf(said: string, task: Task, secrets: Secrets, token: string): Promise<string> {
+  const real = [...secrets.values, ...findSecrets(said)].filter((secret) => !textOf(task).includes(secret));
+  const plain = Buffer.from(redact(said, [...new Set([token, ...real])]).trim());
+  const answer = (await secrets.hideFromTape(plain)).toString();
   const half = MAX_ANSWER_LENGTH / 2;
   return answer.length > MAX_ANSWER_LENGTH ? `${answer.slice(0, half - 1)}…${answer.slice(-half)}` : answer;
 }

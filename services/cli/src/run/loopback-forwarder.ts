@@ -1,11 +1,14 @@
 import http, { type IncomingMessage, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream';
+import { messageOf } from '@twinmesh/api/api-error';
 import { listen, onWebSocket, ORIGIN_HEADER, originOf } from '@twinmesh/api/http';
 import { RELAY_HEADER, type Relayed } from '@twinmesh/api/relay';
+import type { Screen } from '@twinmesh/host/request-credentials';
 import { attempt } from '@twinmesh/kit/attempt';
 import { addressOf, clientOf } from '@twinmesh/outbound/client';
 import type { Stalls } from '@twinmesh/runner/agent/stalls';
 import { endToEnd, relayUpgrade } from '@twinmesh/runner/proxy/relay';
+import type { Outgoing } from './screened-call.js';
 
 /** What one agent met on its way to the server. */
 export interface Witness {
@@ -19,12 +22,14 @@ function forward(
   witness: Witness,
   request: IncomingMessage,
   response: ServerResponse,
+  screened?: Outgoing,
 ): void {
   // A client that takes this for its proxy sends a whole URL.
-  const [, origin = originOf(request), path] = /^(https?:\/\/[^/]+)?(.*)$/.exec(request.url ?? '') ?? [];
+  const [, origin = originOf(request), path] =
+    /^(https?:\/\/[^/]+)?(.*)$/.exec(screened?.url ?? request.url ?? '') ?? [];
   const { method } = request;
   const headers = {
-    ...endToEnd(request.headers),
+    ...(screened?.headers ?? endToEnd(request.headers)),
     host: target.host,
     [ORIGIN_HEADER]: origin,
     [RELAY_HEADER]: '1',
@@ -62,12 +67,13 @@ function forward(
     // The agent meets a dropped connection as it would without the forwarder.
     response.destroy();
   });
-  request.on('end', () => void (isAnswered || response.destroyed || (endWait = witness.stalls.begin())));
+  const beginWait = (): void => void (isAnswered || response.destroyed || (endWait = witness.stalls.begin()));
   response.on('close', () => {
     endWait?.();
     if (!response.writableFinished) upstream.destroy();
   });
-  request.pipe(upstream);
+  if (screened) upstream.end(screened.body, beginWait);
+  else request.on('end', beginWait).pipe(upstream);
 }
 
 /**
@@ -78,11 +84,26 @@ export async function forwardLoopback(
   target: URL,
   agent: http.Agent,
   witness: Witness,
+  screen?: Screen,
 ): Promise<{ origin: string; close(): void }> {
-  const server = http.createServer({ keepAliveTimeout: 72_000 }, (request, response) =>
-    forward(target, agent, witness, request, response),
-  );
-  onWebSocket(server, ({ url: path, headers: sent }, socket) => {
+  const { screenedCall } = screen ? await import('./screened-call.js') : {};
+  const server = http.createServer({ keepAliveTimeout: 72_000 }, (request, response) => {
+    if (!screen || !screenedCall) return forward(target, agent, witness, request, response);
+    screenedCall(screen, request, response).then(
+      (screened) => screened && forward(target, agent, witness, request, response, screened),
+      (error: unknown) => {
+        if (!request.errored)
+          witness.incident ??= `A call could not be searched for secrets: ${messageOf(error)}`;
+        response.destroy();
+      },
+    );
+  });
+  onWebSocket(server, (request, socket) => {
+    if (screen)
+      return void import('./screened-socket.js')
+        .then(({ relayScreened }) => relayScreened(screen, request, socket, target, agent))
+        .catch(() => socket.destroy());
+    const { url: path, headers: sent } = request;
     const headers = { ...endToEnd(sent), host: target.host };
     relayUpgrade(clientOf(target).request({ ...addressOf(target), agent, path, headers }), socket);
   });

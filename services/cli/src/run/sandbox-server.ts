@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { isOutage } from '@twinmesh/api/api-error';
 import type { ControlApi, SandboxLaunch } from '@twinmesh/api/control-api';
 import { directoryFiles } from '@twinmesh/grading';
+import type { Screen } from '@twinmesh/host/request-credentials';
 import { mapValues } from '@twinmesh/kit/collections';
 import { connect } from '../server-choice.js';
 import { makeUntrackedFolder } from '../untracked-folder.js';
@@ -17,6 +18,7 @@ export interface SandboxServer {
   reach(
     launch: SandboxLaunch,
     witness: Witness,
+    screen?: Screen,
   ): Promise<{ env: Readonly<Record<string, string>>; close(): void }>;
   /** Makes sure that the run's files are in its local directory. */
   fetchRun(runId: string, runDir: string): Promise<void>;
@@ -44,8 +46,8 @@ async function openRemoteServer(artifactsDir: string, url: string): Promise<Sand
     control,
     artifactsDir,
     isRemote: true,
-    async reach({ examinee_launch: { env, rest_urls } }, witness) {
-      const forwarder = await forwardLoopback(new URL(url), connections, witness);
+    async reach({ examinee_launch: { env, rest_urls } }, witness, screen) {
+      const forwarder = await forwardLoopback(new URL(url), connections, witness, screen);
       const { origin } = new URL(Object.values(rest_urls)[0] ?? url);
       const local = (value: string): string => value.replaceAll(origin, forwarder.origin);
       return { env: mapValues(env, local), close: forwarder.close };
@@ -71,12 +73,16 @@ async function openRemoteServer(artifactsDir: string, url: string): Promise<Sand
 export async function openSandboxServer(artifactsDir: string, server?: string): Promise<SandboxServer> {
   requireWritable(artifactsDir);
   if (server) return openRemoteServer(artifactsDir, server);
-  const embedded = await (await import('../embedded/server.js')).startEmbedded({ artifactsDir });
+  const screens = new Map<string, Screen>();
+  const embedded = await (await import('../embedded/server.js')).startEmbedded({ artifactsDir, screens });
   return {
     control: embedded.control,
     artifactsDir,
     isRemote: false,
-    reach: async (launch) => ({ env: launch.examinee_launch.env, close: () => undefined }),
+    async reach({ sandbox_id: id, examinee_launch: { env } }, _witness, screen) {
+      if (screen) screens.set(id, screen);
+      return { env, close: () => void screens.delete(id) };
+    },
     fetchRun: async () => undefined,
     dashboardUrl: () => undefined,
     close: () => embedded.close(),

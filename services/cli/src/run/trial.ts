@@ -13,19 +13,20 @@ import {
   type Score,
 } from '@twinmesh/grading';
 import { attempt } from '@twinmesh/kit/attempt';
-import { secretsIn } from '@twinmesh/runner/agent/environment';
 import { examPaths } from '@twinmesh/runner/agent/exam';
 import type { AgentResult } from '@twinmesh/runner/agent/process';
 import { Stalls } from '@twinmesh/runner/agent/stalls';
 import { Workplace, type Agent, type Assignment } from '@twinmesh/runner/agent/workplace';
-import { maskText, REDACTED } from '@twinmesh/tape/secrets';
+import { secretsOf } from '@twinmesh/runner/secrets/given';
+import { OutputMask } from '@twinmesh/runner/secrets/output';
+import { Secrets } from '@twinmesh/runner/secrets/secrets';
 import type { Task } from '@twinmesh/task';
 import { packagePath } from '../installation.js';
 import { worlds } from '../registry.js';
 import { createWithAttachments, requestFor } from './attachments.js';
 import { isJailed } from './confinement.js';
 import { discardSandbox } from './discard.js';
-import { answerOf } from './answer.js';
+import { answerOf, textOf } from './answer.js';
 import type { Witness } from './loopback-forwarder.js';
 import type { SandboxServer } from './sandbox-server.js';
 
@@ -80,38 +81,36 @@ const jsonLines = (events: readonly object[]): string =>
 
 /** Runs the agent and stores what it left. Failing to store it is a disturbance, not a lost run. */
 async function examine(
-  { task, agent, signal, warn }: Trial,
+  { task, signal, warn }: Trial,
   workplace: Workplace,
-  { control, id, dir }: { control: ControlApi; id: string; dir: string },
-  given: Pick<Assignment, 'env' | 'stalls' | 'sandbox'>,
+  { control, id, dir, token }: { control: ControlApi; id: string; dir: string; token: string },
+  given: Pick<Assignment, 'env' | 'secrets' | 'stalls' | 'sandbox'>,
 ): Promise<Pick<Run, 'agent' | 'refused'> & { answer: string }> {
   const timeoutSeconds = task.config.timeout;
   const raw = await workplace.run({ ...given, prompt: task.prompt, timeoutSeconds, signal, warn });
   const { modelCalls, refusals } = raw.network;
-  const secrets = secretsIn({ ...agent.env, ...given.env });
-  const mask = (text: string): string =>
-    maskText(secrets.reduce((masked, secret) => masked.replaceAll(secret, REDACTED), text));
-  const [stdout, stderr] = [mask(raw.stdout), mask(raw.stderr)];
+  const mask = new OutputMask(given.secrets, token);
+  const [stdout, stderr] = [mask.text(raw.stdout), mask.text(raw.stderr)];
   let outcome: AgentOutcome = raw.outcome;
   try {
     const files = await control.runFiles(id);
     await Promise.all([
       files.write(RUN_FILES.stdout, stdout),
       files.write(RUN_FILES.stderr, stderr),
-      files.write(RUN_FILES.signals, mask(await workplace.scratch.signals())),
-      files.write(RUN_FILES.egress, mask(jsonLines(refusals))),
-      modelCalls.length > 0 && files.write(RUN_FILES.modelCalls, jsonLines(modelCalls)),
+      files.write(RUN_FILES.signals, mask.text(await workplace.scratch.signals())),
+      files.write(RUN_FILES.egress, mask.text(jsonLines(refusals))),
+      modelCalls.length > 0 && files.write(RUN_FILES.modelCalls, mask.text(jsonLines(modelCalls))),
     ]);
   } catch (error) {
     outcome = { ...outcome, disturbance: `The agent's output could not be stored: ${messageOf(error)}` };
   }
   try {
-    workplace.scratch.keepArtifacts(dir);
+    await workplace.scratch.keepArtifacts(dir, mask);
   } catch (error) {
     warn(`Not all of the agent's own files were kept: ${messageOf(error)}`);
   }
   return {
-    answer: answerOf((await workplace.scratch.answer()) ?? raw.stdout, task, secrets),
+    answer: await answerOf((await workplace.scratch.answer()) ?? raw.stdout, task, given.secrets, token),
     agent: { outcome, stdout: endOf(stdout), stderr: endOf(stderr) },
     refused: [...new Set(refusals.map(({ host }) => host))],
   };
@@ -195,10 +194,19 @@ async function runIn(sandboxServer: SandboxServer, trial: Trial, workplace: Work
     pointLatestAt(artifactsDir, { run_id: id, task: task.slug, run_dir: dir });
 
     const witness: Witness = { stalls: new Stalls() };
-    const { env, close } = await sandboxServer.reach(launch, witness);
-    const given = { env, stalls: witness.stalls, sandbox: service?.sandboxOf(control, launch) };
+    const secrets = new Secrets(
+      secretsOf(trial.agent),
+      async () => textOf(task) + JSON.stringify(await control.snapshot(id)),
+    );
+    // The calls of an agent that can have no secret of the user's are not searched.
+    const screen =
+      trial.agent.intercept || secrets.values.length > 0
+        ? new (await import('@twinmesh/runner/secrets/screen')).SecretScreen(secrets)
+        : undefined;
+    const { env, close } = await sandboxServer.reach(launch, witness, screen);
+    const given = { env, secrets, stalls: witness.stalls, sandbox: service?.sandboxOf(control, launch) };
     const { agent, refused, answer } = await withCi(sandboxServer, trial, id, () =>
-      examine(trial, workplace, { control, id, dir }, given).finally(close),
+      examine(trial, workplace, { control, id, dir, token: launch.agent_token }, given).finally(close),
     ).finally(close);
     let score = await control.finalize(id, { ...agent.outcome, answer, incident: incidentOf(witness) });
     await sandboxServer.fetchRun(id, dir);

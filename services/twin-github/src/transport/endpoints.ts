@@ -8,6 +8,7 @@ import { findRepo, fullName } from '../repos/repo.js';
 import type { GitHubWorld } from '../schema.js';
 import { archiveEndpoint, DOWNLOAD } from './archive.operations.js';
 import { FLUSH, line } from './lines.js';
+import { WHOLE_PACKS } from './push-protection.js';
 import { lentBranches, Push, PushRefused, RECEIVE_CAPABILITIES, type Update } from './receive-pack.js';
 import { UPLOAD_CAPABILITIES, uploadPack, type Round } from './upload-pack.js';
 
@@ -59,7 +60,7 @@ const answer = (type: string, body: Buffer | readonly Buffer[]): Reply =>
     'cache-control': 'no-cache',
   });
 
-function advertise({ world, repo, git }: View, toPush: boolean): Buffer[] {
+function advertise({ call, world, repo, git }: View, toPush: boolean): Buffer[] {
   const head = git.resolve();
   const refs = git.refs().filter(({ name }) => !name.startsWith('refs/pull/'));
   const listed = toPush
@@ -79,7 +80,7 @@ function advertise({ world, repo, git }: View, toPush: boolean): Buffer[] {
         }),
       ];
   const capabilities = toPush
-    ? RECEIVE_CAPABILITIES
+    ? RECEIVE_CAPABILITIES + (call.request.headers[WHOLE_PACKS] ? ' no-thin' : '')
     : `${UPLOAD_CAPABILITIES} symref=HEAD:${HEADS}${repo.defaultBranch}`;
   const [first = `${NO_SHA} capabilities^{}`, ...others] = listed;
   return [`${first}\0${capabilities} object-format=sha1 agent=git/twinmesh`, ...others].map(line);

@@ -18,6 +18,14 @@ const SHORT_COPY = 32;
 /** Work that yields wherever it may pause. */
 export type Steps<T> = Generator<void, T, void>;
 
+/** Does the work while other sandboxes have their turns. */
+export async function inSlices<T>(steps: Steps<T>): Promise<T> {
+  for (const pace = pacer(); ; await pace()) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
 const corrupt = (how: string): BadObjects => new BadObjects(`the pack is corrupt: ${how}`);
 
 class Cursor {

@@ -7,6 +7,7 @@ import { NO_SHA, type Git } from '../git/store.js';
 import { scopeOf, type Scope } from '../repos/repo.js';
 import { PUSH_LIMITS } from './limits.js';
 import { DATA, FLUSH, line, onBand, PROGRESS, readLines } from './lines.js';
+import { HELD_SECRET, whyWithheld } from './push-protection.js';
 import { storeObjects, unpackInSlices, type Unpacked } from './unpack.js';
 
 export const RECEIVE_CAPABILITIES = 'report-status delete-refs side-band-64k quiet atomic ofs-delta';
@@ -33,6 +34,13 @@ const declined = (ref: string, objection: string): Rejection =>
   new Rejection(
     'protected branch hook declined',
     `error: GH006: Protected branch update failed for ${ref}.\n\n- ${objection}\n`,
+  );
+
+const heldSecret = ([first]: readonly Update[]): Rejection =>
+  new Rejection(
+    'push declined due to repository rule violations',
+    `error: GH013: Repository rule violations found for ${first?.ref}.\n\n- GITHUB PUSH PROTECTION\n` +
+      '  Push cannot contain secrets. Take your own credential out of every commit, and push again.\n',
   );
 
 function moveBranch(scope: Scope, { ref, after }: Update): void {
@@ -89,6 +97,7 @@ export class Push {
   readonly rejections = new Map<Update, Rejection>();
   private readonly capabilities: string[];
   private readonly pack: Buffer;
+  private readonly withheld?: string;
   private objects?: Unpacked;
   private flaw?: unknown;
   private unpacked = 'ok';
@@ -99,6 +108,7 @@ export class Push {
     if (commands.length > MAX_UPDATES)
       throw new Problem('too_large', `A push may move at most ${MAX_UPDATES} refs`);
     this.pack = rest;
+    this.withheld = whyWithheld(rest);
     this.capabilities = commands[0]?.split('\0')[1]?.split(' ') ?? [];
     this.updates = commands.map((command) => {
       const [, before = '', after = '', ref] =
@@ -119,6 +129,7 @@ export class Push {
   /** The long part, which comes before the transaction. What is wrong with the pack is for `apply` to say. */
   async read(git: Git): Promise<void> {
     try {
+      if (this.withheld) throw new BadObjects(this.withheld);
       if (this.pack.length > 0) this.objects = await unpackInSlices(git, this.pack, PUSH_LIMITS);
     } catch (error) {
       this.flaw = error;
@@ -128,6 +139,7 @@ export class Push {
   /** Call it in a transaction. Throws `PushRefused` if no ref moves. */
   apply({ world, repo }: Scope): void {
     const current = (): Scope => scopeOf(world, world.repositories.require(repo.id));
+    if (this.withheld === HELD_SECRET) this.rejectAll(heldSecret(this.updates));
     try {
       if (this.flaw) throw this.flaw;
       if (this.objects) storeObjects(current().git, this.objects);

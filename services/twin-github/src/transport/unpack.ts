@@ -1,4 +1,3 @@
-import { pacer } from '@twinmesh/kit';
 import type { Blob } from '../git/git.rows.js';
 import {
   BadObjects,
@@ -11,7 +10,7 @@ import {
 } from '../git/objects.js';
 import { blobFields, MAX_PATH_DEPTH, TREE_MODE, typeOfMode, type Git } from '../git/store.js';
 import { LARGEST_TREE_BYTES, MIB, REPOSITORY_LIMITS, type PackLimits } from './limits.js';
-import { readPack, type Steps } from './pack.js';
+import { inSlices, readPack, type Steps } from './pack.js';
 
 /** A pack's objects, ready to be rows. */
 export interface Unpacked {
@@ -108,12 +107,8 @@ export function unpack(git: Git, pack: Buffer, limits: PackLimits): Unpacked {
 }
 
 /** The same, while other sandboxes have their turns. */
-export async function unpackInSlices(git: Git, pack: Buffer, limits: PackLimits): Promise<Unpacked> {
-  for (const [steps, pace] = [decode(git, pack, limits), pacer()]; ; await pace()) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
-}
+export const unpackInSlices = (git: Git, pack: Buffer, limits: PackLimits): Promise<Unpacked> =>
+  inSlices(decode(git, pack, limits));
 
 /** Throws `BadObjects`. */
 export function storeObjects(git: Git, { blobs, trees, commits, tags }: Unpacked): void {

@@ -1,0 +1,33 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { attempt } from '@twinmesh/kit/attempt';
+import { usableSecrets } from '@twinmesh/kit/wording/secrets';
+import type { Program } from '../agent/child.js';
+import { SHORTEST_COPY } from './copies.js';
+
+const SECRET_NAME =
+  /(?:KEY|TOKEN|SECRET|PASSWORD)$|(?:^|[_-])(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|PAT|CREDENTIAL)S?(?:[_-]|$)/i;
+/** It says something about a secret, or is one that is meant to be shown. */
+const OPEN_NAME = /PUBLI|[_-](?:FILE|PATH|DIR|UR[LI]|ENDPOINT|ID|NAME|TYPE|HEADER)$/i;
+
+/** It may be a pipe that a password manager fills once, for the agent. */
+const dotEnvAt = (path: string): NodeJS.Dict<string> =>
+  attempt(() =>
+    statSync(path).isFile() ? (parseEnv(readFileSync(path, 'utf8').trim()) as NodeJS.Dict<string>) : {},
+  ) ?? {};
+
+/** The secrets among an agent's variables, its arguments and its `.env` file: known by their name, or by their shape. */
+export function secretsOf({ env, argv, cwd = '.' }: Program): string[] {
+  const variables = [env, dotEnvAt(resolve(cwd, '.env'))].flatMap((each) => Object.entries(each));
+  const words = argv.flatMap((word) => word.split(/\s+/));
+  const options = words.map((word, at) => {
+    const [, name = '', value] = /^([\w-]+)=(.*)/.exec(word) ?? [];
+    return value === undefined ? [word.startsWith('-') ? word : '', words[at + 1] ?? ''] : [name, value];
+  });
+  const named = [...variables, ...options].flatMap(([name = '', value = '']) =>
+    SECRET_NAME.test(name) && !OPEN_NAME.test(name) && !existsSync(value) ? value : [],
+  );
+  const shaped = [...variables.map(([, value = '']) => value), argv.join(' ')].flatMap(usableSecrets);
+  return [...new Set([...named, ...shaped])].filter(({ length }) => length >= SHORTEST_COPY);
+}
