@@ -82,7 +82,8 @@ it.each([
     'failed',
     'passed',
   ]);
-  expect(JSON.parse((await user.twinmesh(['verify', at, '--json'])).stdout).blockers).toEqual([]);
+  const [round] = (await user.twinmesh(['verify', at, '--json'])).stdout.split('\n');
+  expect(JSON.parse(round).blockers).toEqual([]);
   if (where === 'embedded')
     expect((await user.twinmesh(['replay', at])).stdout).toContain('with no difference');
 });
