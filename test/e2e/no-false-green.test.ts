@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { HAS_BUG, project, SCRIPTED, SEED, task } from './cli.js';
 
@@ -84,6 +84,28 @@ describe.each(['a folder', 'a server'])('with runs in %s', (place) => {
     expect((await twinmesh('report', 'reused')).code).toBe(1);
   });
 
+  it('reuses a trial of an agent that wrote files, but not once its variables or its build have changed', async () => {
+    const { runWith, dir } = open({
+      '.gitignore': 'dist\n',
+      'tasks/own.md': task('turns bug bug'),
+      'agent.log': 'of an earlier day',
+      'dist/main.mjs': `import './steps.mjs';
+        import { appendFileSync } from 'node:fs';
+        for (const name of ['agent.log', 'notes.txt']) appendFileSync(name, 'more');`,
+      'dist/steps.mjs': readFileSync('test/e2e/scripted-agent.mjs'),
+    });
+    const again = async (...args) =>
+      (await runWith(['--agent', 'node dist/main.mjs', '--group', 'own', ...args], env)).runs;
+    const shard = ['--shard', '1/1'];
+    const first = await again(...shard);
+    expect(first).toMatchObject([{ verdict: 'pass' }]);
+    expect(await Promise.all([again(), again(...shard)])).toEqual([first, first]);
+
+    expect(await again(...shard, '--env', 'MODEL=small')).toEqual([]);
+    writeFileSync(join(dir, 'dist/steps.mjs'), 'process.exit(1)');
+    expect(await again()).toMatchObject([{ verdict: 'fail' }]);
+  });
+
   it('shows an incomplete trial apart, and takes it for no regression', async () => {
     const plans = 'bug bug bug unavailable unavailable unavailable';
     const { twinmesh, run, runWith, read, tmp } = open({ 'tasks/c.md': task(`turns ${plans}`) });
@@ -111,6 +133,21 @@ describe.each(['a folder', 'a server'])('with runs in %s', (place) => {
       tasks: [{ change: 'inconclusive' }],
     });
   });
+});
+
+it('reuses no trial of a changed agent in a folder that is too large to fingerprint', async () => {
+  const { run, dir } = project({
+    'tasks/a.md': task('label bug'),
+    'agent.mjs': readFileSync('test/e2e/scripted-agent.mjs'),
+    'data/0': Buffer.alloc(8 * 2 ** 20),
+  });
+  for (let copy = 1; copy <= 32; copy++) linkSync(join(dir, 'data/0'), join(dir, `data/${copy}`));
+  const again = async (...args) => (await run(['--agent', 'node agent.mjs', '--group', 'g', ...args])).runs;
+  const first = await again('--shard', '1/1');
+  expect(await again('--shard', '1/1')).toEqual(first);
+  expect((await again())[0].run_id).not.toBe(first[0].run_id);
+  writeFileSync(join(dir, 'agent.mjs'), 'process.exit(1)');
+  expect(await again('--shard', '1/1')).toEqual([]);
 });
 
 describe('a criterion that a reviewer reads as met', () => {

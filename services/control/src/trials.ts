@@ -7,14 +7,11 @@ import type { Lifecycle } from './lifecycle.js';
 
 const AGENT_LABELS = ['agent', 'agent_version', 'agent_model'] as const;
 
-function requireSameFingerprint(
-  { agent_fingerprint: earlier }: RunLabels,
-  { agent_fingerprint }: RunLabels,
-): void {
-  if (earlier && agent_fingerprint && earlier !== agent_fingerprint)
+function requireSame(hash: 'agent_fingerprint' | 'agent_launch', earlier: RunLabels, now: RunLabels): void {
+  if (earlier[hash] && now[hash] && earlier[hash] !== now[hash])
     throw new ApiError(
       'conflict',
-      "The agent's command or files have changed since this group's other trials. Use a new group, and keep what a run writes in .gitignore",
+      "The agent's command, variables or files have changed since this group's other trials. Use a new group, and keep what a run writes in .gitignore",
     );
 }
 
@@ -56,7 +53,8 @@ export class Trials {
   /** Every shard is held against the group's latest run, so that all of them ran the same code. */
   private async requireSameCode({ team, labels }: SandboxRecord): Promise<void> {
     const [latest] = await this.store.runs.list(team, { group_id: labels.group_id, limit: 1 });
-    if (latest && latest.agent_command === labels.agent_command) requireSameFingerprint(latest, labels);
+    if (latest && latest.agent_command === labels.agent_command)
+      requireSame('agent_fingerprint', latest, labels);
   }
 
   /** Ends a spoiled attempt and keeps it on record. A run that was judged cannot be replaced. */
@@ -105,7 +103,8 @@ export class Trials {
           'conflict',
           `The group already has this trial of ${meta.scenario} with another ${changed} (${meta[changed] ?? 'none'}). Use a new group`,
         );
-      requireSameFingerprint(meta, labels);
+      requireSame('agent_fingerprint', meta, labels);
+      requireSame('agent_launch', meta, labels);
       throw new ApiError('already_run', `The trial has been run as ${runId}`, { run_id: runId });
     }
     if (sandbox) await this.lifecycle.remove(sandbox);

@@ -1,4 +1,5 @@
 import { BASE_URL_VARIABLES } from '../proxy/hosts.js';
+import { dotEnvAt, secretsOf } from '../secrets/given.js';
 
 const INHERITED = [
   ...['PATH', 'HOME', 'USERPROFILE', 'SystemRoot', 'COMSPEC', 'TMPDIR', 'TEMP', 'TMP', 'LANG', 'LC_ALL'],
@@ -13,15 +14,28 @@ const INHERITED = [
 /** With one of these an agent could read its criteria and its tape. */
 export const WITHHELD = ['TWINMESH_API_KEY', 'POME_API_KEY', 'TWIN_ADMIN_TOKEN'];
 
+const allowListed = (own: NodeJS.ProcessEnv): string[] =>
+  own.POME_AGENT_ENV_ALLOWLIST?.split(',').map((name) => name.trim()) ?? [];
+
 /** What an agent gets of the user's environment. Each of `extra` is `NAME` or `NAME=value`. */
 export function inheritedEnvironment(extra: readonly string[], own = process.env): Record<string, string> {
   const everything = own.POME_INHERIT_AGENT_ENV === '1' ? Object.keys(own) : [];
-  const listed = own.POME_AGENT_ENV_ALLOWLIST?.split(',').map((name) => name.trim()) ?? [];
   const passed = new Map<string, string>();
-  for (const entry of [...INHERITED, ...everything, ...listed, ...extra]) {
+  for (const entry of [...INHERITED, ...everything, ...allowListed(own), ...extra]) {
     const [name = '', ...given] = entry.split('=');
     const value = given.length > 0 ? given.join('=') : own[name];
     if (typeof value === 'string' && !WITHHELD.includes(name)) passed.set(name, value);
   }
   return Object.fromEntries(passed);
+}
+
+/** The variables that the user chose to pass, and those of `.env`, which configure the agent. A new key makes no new agent. */
+export function chosenSettings(extra: readonly string[] = []): string[] {
+  const env = inheritedEnvironment(extra);
+  const names = [...allowListed(process.env), ...extra].map((entry) => entry.split('=')[0]);
+  const secrets = secretsOf({ env, argv: [] });
+  return [...Object.entries(env).filter(([name]) => names.includes(name)), ...Object.entries(dotEnvAt('.env'))]
+    .filter(([, value = '']) => !secrets.some((secret) => value.includes(secret)))
+    .map((variable) => variable.join('='))
+    .sort();
 }

@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync, type Stats } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { attempt } from '@twinmesh/kit/attempt';
 import { sha256 } from '@twinmesh/tape';
 import ignore, { type Ignore } from 'ignore';
 import { splitCommand } from './command-line.js';
+import { withImports } from './scripts.js';
 
-const NEVER_SOURCE = new Set(['.git', 'node_modules', '__pycache__', '.venv', '.pome', '.twinmesh']);
+export const NEVER_SOURCE = new Set(['.git', 'node_modules', '__pycache__', '.venv', '.pome', '.twinmesh']);
 /** A server, or another shard, may keep its runs in the project too. */
-const RUN_DIRECTORY = /^run_[\da-f-]{36}$/;
+export const RUN_DIRECTORY = /^run_[\da-f-]{36}$/;
 const MAX_FILES = 20_000;
 const MAX_BYTES = 256 * 2 ** 20;
-/** Larger files are known by size and time. */
+/** Larger files have a budget of their own. Past it they are known by size and time, which differs between machines. */
 const MAX_FILE_BYTES = 8 * 2 ** 20;
 
 class TooLarge extends Error {}
@@ -47,21 +48,32 @@ const isReport = (content: Buffer): boolean =>
     content.toString('latin1', 0, 100),
   ) || content.length === 0;
 
+/** Whether a file is something that the agent wrote. */
+export type OutputTest = (file: Stats) => boolean;
+
 class TreeHash {
   readonly hash = createHash('sha256');
+  readonly seen = new Set<string>();
   private files = 0;
   private bytes = 0;
+  private largeBytes = 0;
 
-  constructor(private readonly skipped: readonly string[]) {}
+  constructor(
+    private readonly skipped: readonly string[] = [],
+    private readonly isOutput?: OutputTest,
+  ) {}
 
   addFile(path: string): void {
     const found = attempt(() => statSync(path));
-    if (!found?.isFile()) return;
+    if (!found?.isFile() || this.isOutput?.(found)) return;
+    this.seen.add(path);
+    const isLarge = found.size > MAX_FILE_BYTES;
     const content =
-      found.size > MAX_FILE_BYTES
+      isLarge && (this.largeBytes += found.size) > MAX_BYTES
         ? Buffer.from(`${found.size} ${found.mtimeMs}`)
         : attempt(() => readFileSync(path));
-    if (++this.files > MAX_FILES || (this.bytes += content?.length ?? 0) > MAX_BYTES) throw new TooLarge();
+    if (++this.files > MAX_FILES || (this.bytes += isLarge ? 0 : (content?.length ?? 0)) > MAX_BYTES)
+      throw new TooLarge();
     if (content && !isReport(content)) this.hash.update(`${relative('.', path)}\0${sha256(content)}\0`);
   }
 
@@ -72,6 +84,7 @@ class TreeHash {
       const path = join(folder, entry.name);
       if (
         NEVER_SOURCE.has(entry.name) ||
+        entry.name.endsWith('.log') ||
         RUN_DIRECTORY.test(entry.name) ||
         this.skipped.includes(path) ||
         isIgnored(path, entry.isDirectory(), rules)
@@ -84,17 +97,36 @@ class TreeHash {
   }
 }
 
-/** Hashes the command, the files that it names, and the working folder. `undefined` if that is too large to be a project. */
-export function fingerprintAgent(command: string, artifactsDir: string): string | undefined {
-  const tree = new TreeHash([resolve(artifactsDir), resolve('runs')]);
-  const words = attempt(() => splitCommand(command)) ?? [];
+function digestOf(tree: TreeHash, command: string, addMore: () => void): string | undefined {
+  const named = (attempt(() => splitCommand(command)) ?? []).map((word) => resolve(word));
   try {
     tree.hash.update(`${command}\0`);
-    for (const word of words) tree.addFile(resolve(word));
-    tree.addFolder(resolve('.'), rulesAbove(resolve('.')) ?? []);
+    for (const path of named) tree.addFile(path);
+    addMore();
+    for (const path of withImports(named)) if (!tree.seen.has(path)) tree.addFile(path);
     return `sha256:${tree.hash.digest('hex')}`;
   } catch (error) {
     if (error instanceof TooLarge) return undefined;
     throw error;
   }
+}
+
+/** Hashes the command, its scripts and the working folder. `undefined` if that is too large to be a project. */
+export function fingerprintAgent(
+  command: string,
+  artifactsDir: string,
+  isOutput?: OutputTest,
+): string | undefined {
+  const tree = new TreeHash([resolve(artifactsDir), resolve('runs')], isOutput);
+  return digestOf(tree, command, () => tree.addFolder(resolve('.'), rulesAbove(resolve('.')) ?? []));
+}
+
+/** Hashes the command, its scripts and its settings, however large the folder is. */
+export function fingerprintLaunch(
+  command: string,
+  settings: unknown,
+  isOutput?: OutputTest,
+): string | undefined {
+  const tree = new TreeHash([], isOutput);
+  return digestOf(tree, command, () => tree.hash.update(JSON.stringify(settings)));
 }

@@ -12,7 +12,7 @@ const SECRET_NAME =
 const OPEN_NAME = /PUBLI|[_-](?:FILE|PATH|DIR|UR[LI]|ENDPOINT|ID|NAME|TYPE|HEADER)$/i;
 
 /** It may be a pipe that a password manager fills once, for the agent. */
-const dotEnvAt = (path: string): NodeJS.Dict<string> =>
+export const dotEnvAt = (path: string): NodeJS.Dict<string> =>
   attempt(() =>
     statSync(path).isFile() ? (parseEnv(readFileSync(path, 'utf8').trim()) as NodeJS.Dict<string>) : {},
   ) ?? {};

@@ -2,8 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { RunLabels } from '@twinmesh/grading';
 import { shellWord } from '@twinmesh/results/handoff/markdown';
 import { agentArguments } from '@twinmesh/runner/agent/command-line';
-import { inheritedEnvironment, WITHHELD } from '@twinmesh/runner/agent/environment';
-import { fingerprintAgent } from '@twinmesh/runner/agent/fingerprint';
+import { chosenSettings, inheritedEnvironment, WITHHELD } from '@twinmesh/runner/agent/environment';
 import type { NetworkChoice } from '@twinmesh/runner/proxy/network';
 import { secretsOf } from '@twinmesh/runner/secrets/given';
 import { redact } from '@twinmesh/runner/secrets/output';
@@ -18,6 +17,7 @@ import { artifactsDirOf, artifactsDirOption } from '../run/artifacts-dir.js';
 import { isJailed, noJailOption } from '../run/confinement.js';
 import { Progress, trialNote } from '../run/progress.js';
 import { printRun, shortPath, verdictLine } from '../run/report.js';
+import { agentHashes } from '../run/resume.js';
 import { openSandboxServer } from '../run/sandbox-server.js';
 import { parseIdle, parseWebhook, serviceOf, type ServiceFlags } from '../run/service-flags.js';
 import { parseShard, type Shard } from '../run/shard.js';
@@ -46,6 +46,9 @@ interface RunFlags extends ServerFlags, ServiceFlags, NetworkChoice {
   readonly junit?: string;
   readonly json?: boolean;
 }
+
+/** Every shard of a fleet reads this many of its group's runs at its start. */
+const SHARD_LOOKS_BACK = 1000;
 
 function agentOf(command: string, extra: readonly string[] = []): Agent {
   const env = inheritedEnvironment(extra);
@@ -94,8 +97,15 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
     else if (flags.jail) void jailObstacle();
     const sandboxServer = await openSandboxServer(artifactsDirOf(flags, manifest), server);
     const progress = new Progress(suite);
-    await suite
-      .run(sandboxServer, {
+    try {
+      const { control, artifactsDir } = sandboxServer;
+      const earlier =
+        flags.group === undefined
+          ? []
+          : await control.listRuns({ group_id: flags.group, limit: flags.shard && SHARD_LOOKS_BACK });
+      const settings = [chosenSettings(flags.env), flags.intercept, service];
+      const longest = suite.slots.reduce((most, { task }) => Math.max(most, task.config.timeout), 0);
+      await suite.run(sandboxServer, {
         agentFor: (task) => ({
           ...(flags.solution ? solutionOf(task, agent.env) : agent),
           service: flags.solution && !flags.service ? task.config.service : service,
@@ -106,10 +116,10 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
         signal,
         labels: {
           ...labels,
-          agent_fingerprint: fingerprintAgent(maskText(command), sandboxServer.artifactsDir),
+          ...agentHashes(maskText(command), settings, artifactsDir, earlier, longest),
         },
         runFolders: [artifactsDirOf({}, manifest)],
-        resumes: flags.group !== undefined,
+        earlier,
         concurrency: flags.concurrency,
         narrator: flags.narrator,
         onStart: (slot) => progress.start(slot),
@@ -122,9 +132,11 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
                   : '',
               )
             : printRun(result, trialNote(slot)),
-      })
-      .finally(() => progress.stop())
-      .finally(() => sandboxServer.close());
+      });
+    } finally {
+      progress.stop();
+      await sandboxServer.close();
+    }
   }
   if (flags.json) printJson(summaryDocument(suite));
   else printSummary(suite);

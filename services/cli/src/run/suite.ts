@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { ApiError, isOutage, messageOf } from '@twinmesh/api/api-error';
-import { hashTaskFiles, isSpoiled, type RunLabels } from '@twinmesh/grading';
+import { hashTaskFiles, isSpoiled, type RunLabels, type RunMeta } from '@twinmesh/grading';
 import { verifySeed } from '@twinmesh/grading/authoring/verify-seed';
 import { AgentNotStarted } from '@twinmesh/runner/agent/process';
 import { nameOf, readTasks, type Task } from '@twinmesh/task';
@@ -33,8 +33,8 @@ export interface SuiteOptions {
   readonly labels: RunLabels;
   /** Where else runs are kept. */
   readonly runFolders: readonly string[];
-  /** The group was named, and may hold some of these trials already. */
-  readonly resumes: boolean;
+  /** The runs that the group has already. */
+  readonly earlier: readonly RunMeta[];
   readonly concurrency: number;
   readonly narrator?: string;
   readonly signal: AbortSignal;
@@ -85,10 +85,7 @@ export class Suite {
     const suite = [...new Set(this.slots.map(({ task }) => task))];
     const refused = new Set<Task>();
     // A shard asks the server for each trial instead, since its earlier self may still be running.
-    const earlierOf =
-      options.resumes && !this.shard
-        ? await earlierTrials(sandboxServer.control, options.labels, this.warnOnce)
-        : undefined;
+    const earlierOf = this.shard ? undefined : earlierTrials(options.earlier, options.labels, this.warnOnce);
     let halted = false;
     const work = async (): Promise<void> => {
       for (const slot of queue) {
