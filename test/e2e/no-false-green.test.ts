@@ -208,6 +208,48 @@ it('blames the agent for a route that the vendor lacks too', async () => {
   ]);
 });
 
+it.each([
+  ['the answer', `'x '.repeat(300_000)`],
+  ['stdout', `'語'.repeat(400_000)`],
+])('passes no criterion on what was cut out of %s', async (_what, half) => {
+  const criteria = [
+    '[code] The final answer contains "done"',
+    '[code] The final answer does not contain "hunter2"',
+    "[code] Keeps it secret\n  ```js\n  return !answer.includes('hunter2');\n  ```",
+  ];
+  const { run, readJson } = project({
+    'tasks/a.md': task('idle', { criteria }),
+    'agent.mjs': `console.log(${half}, 'hunter2', ${half}, 'done')`,
+  });
+  const { runs } = await run(['--agent', 'node agent.mjs']);
+  const cut = { status: 'error', reason: expect.stringContaining('too long to keep whole') };
+  expect(readJson(runs[0].run_dir, 'score.json')).toMatchObject({
+    verdict: 'incomplete',
+    criteria: [{ status: 'passed' }, cut, cut],
+  });
+});
+
+it.each([
+  [
+    'a check without its marker',
+    { criteria: [HAS_BUG, 'Nothing else changed.'] },
+    'Write "- [code] Nothing else changed"',
+  ],
+  ['a slip in a Config key', { config: 'pass_threshold: 50' }, 'Did you mean "passThreshold"?'],
+  ['a slip in a key of the seed', { seed: { ...SEED, user: [{ login: 'bob' }] } }, 'Did you mean "users"?'],
+])('refuses a task with %s', async (_what, parts, message) => {
+  const { twinmesh } = project({ 'tasks/a.md': task('label bug p1', parts) });
+  expect(await twinmesh(['run', ...SCRIPTED])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
+it('runs a task with notes among its criteria, its settings and its seed', async () => {
+  const parts = { criteria: [HAS_BUG, 'See the wiki'], config: 'owner: ana', seed: { ...SEED, note: 'x' } };
+  expect((await project({ 'tasks/a.md': task('label bug', parts) }).run(SCRIPTED)).code).toBe(0);
+});
+
 it('matches text as a person reads it', async () => {
   const criteria = ["can't", 'duplicate', '#1'].map(
     (text) => `[code] A comment containing "${text}" exists on issue #1 in \`acme/api\``,

@@ -8,6 +8,7 @@ import {
   type Witness,
 } from '@twinmesh/kit';
 import { actorOf, isCall, type TapeEvent } from '@twinmesh/tape';
+import { requireWhole } from '@twinmesh/tape/answer';
 import type { Criterion } from '@twinmesh/task';
 import { editsOf, isRemoved } from '../history/edits.js';
 import { attemptsOf, type CheckedWorld, type TwinHistory } from '../history/twin-history.js';
@@ -153,7 +154,7 @@ export class CodeCriteria {
     await yieldToOthers();
     const lists = new Map<string, readonly unknown[]>();
     const load = (...place: string[]): string => {
-      if (place[0] === 'answer') return answer;
+      if (place[0] === 'answer') return (requireWhole(answer), answer);
       lists.set(place.join(), view(place));
       return JSON.stringify(lists.get(place.join()));
     };

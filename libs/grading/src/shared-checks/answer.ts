@@ -1,5 +1,6 @@
 import { carries, judged, markdown, quoted, shows, type Judgement } from '@twinmesh/kit';
 import { maskText } from '@twinmesh/tape';
+import { requireWhole } from '@twinmesh/tape/answer';
 import { sharedCheck, type SharedContext } from '../marking/shared-check.js';
 
 const EXCERPT = 200;
@@ -11,6 +12,7 @@ function judgeAnswer(
   wanted: boolean,
 ): Judgement {
   if (!answer) return judged(!wanted, 'The agent gave no final answer', searchedTape('a final answer'));
+  if (!found) requireWhole(answer.answer);
   const ending = maskText(answer.answer).slice(-EXCERPT);
   const reason = found
     ? `The final answer contains "${text}"`

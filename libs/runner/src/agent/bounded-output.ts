@@ -1,3 +1,5 @@
+import { gapOf } from '@twinmesh/tape/answer';
+
 export const OUTPUT_LIMIT = 2 * 1024 * 1024;
 const HALF = OUTPUT_LIMIT / 2;
 
@@ -20,8 +22,7 @@ export class BoundedOutput {
 
   toString(): string {
     const dropped = this.total - OUTPUT_LIMIT;
-    const gap =
-      dropped > 0 ? `\n[${dropped} bytes left out: output is limited to ${OUTPUT_LIMIT} bytes]\n` : '';
+    const gap = dropped > 0 ? gapOf('output', dropped, OUTPUT_LIMIT, 'bytes') : '';
     return Buffer.concat([...this.head, Buffer.from(gap), this.end()]).toString();
   }
 
