@@ -39,8 +39,9 @@ spec:
             - --group=$(GROUP)
             - --shard=$(SHARD)/$(SHARDS)
             - --artifacts-dir=/tmp/runs
-          # The tasks, the agent's command and the number of trials, as in the image's working folder.
-          args: [tasks, --agent=node agent.js, --trials=10]
+          # The image's tasks, the agent's command and the number of trials. The container can make no jail, so
+          # keep the tasks out of the working folder, where the agent would come across them.
+          args: [/tasks, --agent=node agent.js, --trials=10]
           env:
             - name: GROUP
               valueFrom: { fieldRef: { fieldPath: "metadata.labels['batch.kubernetes.io/job-name']" } }

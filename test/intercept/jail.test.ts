@@ -255,6 +255,25 @@ describe('a jailed agent', () => {
       expect(said).toContain(copy);
   });
 
+  it('finds its criteria in no report, and in no runs further down or of a server', async () => {
+    const theirs = '<?xml version="1.0"?>\n<testsuites name="mine"/>';
+    const folder = project({
+      'tasks/a.md': task('idle', { criteria: ['[code] The final answer contains "SECRET"'] }),
+      'out/mine.xml': theirs,
+      'steps/step_summary_1': '',
+    });
+    const step = (number) => ({ GITHUB_STEP_SUMMARY: join(folder.dir, `steps/step_summary_${number}`) });
+    const { env } = await folder.serve('out/served');
+    const earlier = ['run', '--agent', 'true', '--artifacts-dir', 'out/before', '--junit', 'out/junit.xml'];
+    await folder.twinmesh(earlier, { ...env, ...step(1) });
+    const agent = script('grep -rl "SECRE[T]" .; cat out/mine.xml');
+
+    expect((await runOnce(folder, agent, step(2))).said).toBe(theirs);
+    const { said } = await runOnce(folder, [...agent, '--no-jail']);
+    for (const copy of ['junit.xml', 'step_summary_1', 'out/before/', 'out/served/'])
+      expect(said).toContain(copy);
+  });
+
   it('keeps its prompts, data, settings and git in a project whose root holds the task', async () => {
     const own = {
       'prompt.md': '## Task\n\nAnswer like this:\n\n- [human] Hello\n- [model] Hi\n',

@@ -6,6 +6,7 @@ import { findSidecar, type Task } from '@twinmesh/task';
 import type { Installation } from '../installation.js';
 import { contains, existing, realPath } from '../paths.js';
 import type { Program } from './child.js';
+import { resultsNearby, stepSummaries } from './results-nearby.js';
 import { filesNamedBy, solutionFiles } from './solution-files.js';
 import { historyOf, taskPaths } from './task-copies.js';
 
@@ -31,7 +32,7 @@ function storedRuns(root: string, needed: readonly string[], slugs: readonly str
             .filter((run) => existsSync(join(run, RUN_FILES.snapshot)))
         : [folder];
     })
-    .concat(contentPool(real));
+    .concat(dirname(contentPool(real)));
 }
 
 /**
@@ -76,8 +77,10 @@ export function examPaths(
     exam.has(path) ||
     ([...exam].some((each) => contains(path, each)) &&
       namesIn(path).every((name) => isAllExam(join(path, name))));
+  const nearby = resultsNearby();
   return [
-    ...runFolders.flatMap((folder) => storedRuns(folder, needed, slugs)),
+    ...[...runFolders, ...nearby.runFolders].flatMap((folder) => storedRuns(folder, needed, slugs)),
+    ...[...nearby.copies, ...stepSummaries()].filter(isUnneeded),
     ...packages.flatMap((root) => [join(root, 'tasks'), join(root, 'dist/solutions')]).filter(isUnneeded),
     ...exam,
     // A cover on the folder also hides what is saved there later.

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ApiError, isOutage, messageOf } from '@twinmesh/api/api-error';
 import type { ControlApi } from '@twinmesh/api/control-api';
@@ -12,9 +12,9 @@ import {
   type RunLabels,
   type Score,
 } from '@twinmesh/grading';
-import { attempt } from '@twinmesh/kit/attempt';
 import { examPaths } from '@twinmesh/runner/agent/exam';
 import type { AgentResult } from '@twinmesh/runner/agent/process';
+import { holdsRuns } from '@twinmesh/runner/agent/results-nearby';
 import { Stalls } from '@twinmesh/runner/agent/stalls';
 import { Workplace, type Agent, type Assignment } from '@twinmesh/runner/agent/workplace';
 import { secretsOf } from '@twinmesh/runner/secrets/given';
@@ -227,17 +227,13 @@ async function runIn(sandboxServer: SandboxServer, trial: Trial, workplace: Work
   }
 }
 
-const holdsRuns = (folder: string): boolean =>
-  attempt(() => readFileSync(join(folder, 'latest.json'), 'utf8').includes('"run_dir"')) ?? false;
-
 function tasksAndRuns(
   { task, suite = [], runFolders = [] }: Trial,
   artifactsDir: string,
 ): [Task[], string[]] {
   // Made now, since the jail can hide only what exists.
   mkdirSync(dirname(runDirectory(artifactsDir, task.slug, 'run')), { recursive: true });
-  const others = [...readdirSync('.'), ...runFolders].filter(holdsRuns);
-  return [[...new Set([task, ...suite])], [artifactsDir, ...others]];
+  return [[...new Set([task, ...suite])], [artifactsDir, ...runFolders.filter(holdsRuns)]];
 }
 
 /** One sandbox, one agent process and one score. The sandbox is gone afterwards, whatever happened. */

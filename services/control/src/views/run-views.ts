@@ -1,3 +1,4 @@
+import { ApiError } from '@twinmesh/api';
 import {
   readJson,
   readRefusedHosts,
@@ -25,6 +26,7 @@ const GROUPS_OFFERED = 200;
 /** So many of a task's latest runs are searched for one that was graded. */
 const GRADED_WITHIN = 1000;
 const OUTPUT_SHOWN = 50_000;
+const BATCHES_AWAITED = 10;
 
 const distinct = (values: readonly (string | undefined)[]): string[] =>
   [...new Set(values.flatMap((value) => value ?? []))].sort();
@@ -39,9 +41,16 @@ const isOf =
       ([field, value]) => value === undefined || Reflect.get(tally, field) === value,
     );
 
+/** After an upgrade or a restore many runs are uncounted, and every total would be low. */
+async function requireCounted(store: RunStore): Promise<void> {
+  for (let batches = 1; (await store.count?.()) === false; batches++)
+    if (batches === BATCHES_AWAITED)
+      throw new ApiError('unavailable', 'The stored runs are still being counted. Try again in a moment');
+}
+
 export async function runListView(store: RunStore, team: string, query: RunPage): Promise<RunListView> {
   const { group, offset: _offset, limit: _limit, ...kind } = query;
-  await store.count?.();
+  await requireCounted(store);
   const [all, ofGroup, groups, runs] = await Promise.all([
     store.tallies(team),
     group === undefined ? undefined : store.groupTallies(team, group),
@@ -127,7 +136,7 @@ export async function citationsView(files: RunFiles, index: TapeIndex): Promise<
 
 /** The saved tasks, and each other task as its latest graded run had it. */
 export async function taskViews(store: RunStore, team: TeamControl): Promise<TaskView[]> {
-  await store.count?.();
+  await requireCounted(store);
   const tallies = await store.tallies(team.team);
   const sources = new Map<string, [TaskView['source'], TaskSource]>();
   for (const { slug, task_id } of await team.listTasks()) {
