@@ -179,3 +179,18 @@ it('keeps nothing of an episode, though its events reach MongoDB after it was de
       expect(await collection.find({ _id: { $regex: episode.id } }).toArray()).toEqual([]);
   });
 });
+
+it('gives no total before it has counted the runs that the first release stored', async () => {
+  const { team_id: team, api_key } = await control.call('createTeam', { name: 'upgraded' });
+  const started_at = new Date().toISOString();
+  const runs = Array.from({ length: 6000 }, (_, at) => {
+    const meta = { run_id: `run_old${at}`, scenario: 'old', task_hash: 'h', started_at, completed_at: null };
+    return { _id: meta.run_id, format: 1, team, meta };
+  });
+  await using mongo = new MongoClient(mesh.env.TWINMESH_MONGO_URL);
+  await mongo.db('twinmesh').collection<any>('runs').insertMany(runs);
+
+  expect(await new ControlClient(mesh.url, api_key, 60_000).call('viewRuns', {})).toMatchObject({
+    total: 6000,
+  });
+});

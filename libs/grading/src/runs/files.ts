@@ -57,13 +57,15 @@ export function appendWhole(descriptor: number, lines: Buffer[]): void {
   }
 }
 
+export function pathIn(directory: string, name: string): string {
+  const hash = hashInName(name);
+  return hash ? join(directory, CONTENTS_FOLDER, hash) : join(directory, basename(name));
+}
+
 /** With `artifactsDir`, the contents that are written are shared with the other runs there. */
 export function directoryFiles(directory: string, artifactsDir?: string): RunFiles {
   const contents = join(directory, CONTENTS_FOLDER);
-  const pathOf = (name: string): string => {
-    const hash = hashInName(name);
-    return hash ? join(contents, hash) : join(directory, basename(name));
-  };
+  const pathOf = (name: string): string => pathIn(directory, name);
   return {
     async names() {
       const entries = await readdir(directory, { withFileTypes: true });

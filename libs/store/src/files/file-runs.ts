@@ -6,6 +6,7 @@ import {
   CONTENTS_FOLDER,
   directoryFiles,
   dropContents,
+  pathIn,
   prettyJson,
   readJson,
   RUN_FILES,
@@ -17,6 +18,7 @@ import {
 import { runKindOf, trialKindOf, type RunKind, type Tally, type TrialKind } from '@twinmesh/results/tallies';
 import { LRUCache } from 'lru-cache';
 import { RECENT_RUNS, type RunPage, type RunStore } from '../store.js';
+import { flush } from './flush.js';
 import { RunFolders, type StoredRun } from './run-folders.js';
 
 export const LOCAL_TEAM = 'tm_local';
@@ -50,7 +52,16 @@ export class FileRuns implements RunStore {
   async save(team: string, meta: RunMeta): Promise<void> {
     const directory = runDirectory(this.artifactsDir, meta.scenario, meta.run_id);
     const stored = team === LOCAL_TEAM ? meta : { ...meta, team_id: team };
-    await directoryFiles(directory).write(RUN_FILES.meta, prettyJson(stored));
+    const files = directoryFiles(directory);
+    // `meta.json` says that the run has ended, so it reaches the disk after the rest.
+    if (meta.completed_at) {
+      const paths = (await files.names())
+        .filter((name) => name !== RUN_FILES.meta)
+        .map((name) => pathIn(directory, name));
+      await flush([...paths, ...new Set(paths.map(dirname))]);
+    }
+    await files.write(RUN_FILES.meta, prettyJson(stored));
+    if (meta.completed_at) await flush([join(directory, RUN_FILES.meta), directory, dirname(directory)]);
     this.folders.note(directory, { directory, meta: stored });
   }
 

@@ -48,7 +48,7 @@ export class MemoryCollection<T extends Document> implements Collection<T> {
     if (this.folder) {
       const file = join(this.folder, `${sha256(document.id)}.json`);
       mkdirSync(this.folder, { recursive: true });
-      writeFileSync(`${file}.draft`, JSON.stringify(document));
+      writeFileSync(`${file}.draft`, JSON.stringify(document), { flush: true });
       renameSync(`${file}.draft`, file);
     }
     this.documents.set(document.id, document);
