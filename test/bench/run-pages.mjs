@@ -39,7 +39,9 @@ async function measure(report, title, { url, apiKey }, pids, add) {
     const from = SIZES[at - 1] ?? 0;
     await add(Array.from({ length: size - from }, (_, place) => runOf(from + place)));
     const started = performance.now();
-    while ((await page(PAGES['One group'])).total < size) await sleep(100);
+    const unlessCounting = (error) =>
+      /still being counted/.test(error.message) ? { total: 0 } : Promise.reject(error);
+    while ((await page(PAGES['One group']).catch(unlessCounting)).total < size) await sleep(100);
     const counting = (performance.now() - started) / 1000;
     // Until a folder's time of change can be trusted.
     await sleep(2500);
