@@ -86,7 +86,7 @@ describe.each(['a folder', 'a server'])('with runs in %s', (place) => {
 
   it('reuses a trial of an agent that wrote files, but not once its variables or its build have changed', async () => {
     const { runWith, dir } = open({
-      '.gitignore': 'dist\n',
+      '.gitignore': 'dist\n.env\n',
       'tasks/own.md': task('turns bug bug'),
       'agent.log': 'of an earlier day',
       'dist/main.mjs': `import './steps.mjs';
@@ -102,6 +102,9 @@ describe.each(['a folder', 'a server'])('with runs in %s', (place) => {
     expect(await Promise.all([again(), again(...shard)])).toEqual([first, first]);
 
     expect(await again(...shard, '--env', 'MODEL=small')).toEqual([]);
+    writeFileSync(join(dir, '.env'), 'MODEL=small');
+    expect(await again(...shard)).toEqual([]);
+    rmSync(join(dir, '.env'));
     writeFileSync(join(dir, 'dist/steps.mjs'), 'process.exit(1)');
     expect(await again()).toMatchObject([{ verdict: 'fail' }]);
   });

@@ -34,7 +34,10 @@ export function chosenSettings(extra: readonly string[] = []): string[] {
   const env = inheritedEnvironment(extra);
   const names = [...allowListed(process.env), ...extra].map((entry) => entry.split('=')[0]);
   const secrets = secretsOf({ env, argv: [] });
-  return [...Object.entries(env).filter(([name]) => names.includes(name)), ...Object.entries(dotEnvAt('.env'))]
+  return [
+    ...Object.entries(env).filter(([name]) => names.includes(name)),
+    ...Object.entries(dotEnvAt('.env')),
+  ]
     .filter(([, value = '']) => !secrets.some((secret) => value.includes(secret)))
     .map((variable) => variable.join('='))
     .sort();
