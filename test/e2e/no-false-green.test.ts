@@ -232,25 +232,20 @@ it.each([
   });
 });
 
-it.each([
-  [
-    'a check without its marker',
-    { criteria: [HAS_BUG, 'Nothing else changed.'] },
-    'Write "- [code] Nothing else changed"',
-  ],
-  ['a slip in a Config key', { config: 'pass_threshold: 50' }, 'Did you mean "passThreshold"?'],
-  ['a slip in a key of the seed', { seed: { ...SEED, user: [{ login: 'bob' }] } }, 'Did you mean "users"?'],
-])('refuses a task with %s', async (_what, parts, message) => {
-  const { twinmesh } = project({ 'tasks/a.md': task('label bug p1', parts) });
-  expect(await twinmesh(['run', ...SCRIPTED])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining(message),
-  });
-});
+it('runs a task that Pome would, and names each thing in it that is not read', async () => {
+  const parts = {
+    criteria: [HAS_BUG, 'Nothing else changed.'],
+    config: 'timout: 50',
+    seed: { ...SEED, user: [{ login: 'bob' }] },
+  };
+  const { code, stderr } = await project({ 'tasks/a.md': task('label bug', parts) }).twinmesh([
+    'run',
+    ...SCRIPTED,
+  ]);
 
-it('runs a task with notes among its criteria, its settings and its seed', async () => {
-  const parts = { criteria: [HAS_BUG, 'See the wiki'], config: 'owner: ana', seed: { ...SEED, note: 'x' } };
-  expect((await project({ 'tasks/a.md': task('label bug', parts) }).run(SCRIPTED)).code).toBe(0);
+  expect(code).toBe(0);
+  for (const message of ['so it is not graded', 'Did you mean "timeout"?', 'user is not a known key'])
+    expect(stderr).toContain(message);
 });
 
 it('matches text as a person reads it', async () => {

@@ -1,6 +1,5 @@
 import type { z } from 'zod';
 import { describeIssues, formatPath } from './input.js';
-import { nearest } from './nearest.js';
 
 export class SeedError extends Error {
   /** The path reads like `repositories[0].issues[2].labels[0]`. */
@@ -29,26 +28,13 @@ function respelt(text: string, issue: z.core.$ZodIssue): unknown {
   return text.replace(/^(\d{4}-\d\d-\d\d) (?=\d\d:\d\d[\d:.Z+-]*$)/, '$1T');
 }
 
-const SLIP = 'is not a known key. Did you mean';
-
-/** Dropping a slip for a key that is not given would build another world than the author's. */
-function describeSlip(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code !== 'unrecognized_keys') return undefined;
-  const { shape = {} } = issue.inst as Partial<z.ZodObject>;
-  const absent = Object.keys(shape).filter(
-    (name) => name.length > 3 && !Object.hasOwn(Object(issue.input) as object, name),
-  );
-  const slip = issue.keys.find((key) => nearest(key, absent));
-  return slip && `"${slip}" ${SLIP} "${nearest(slip, absent)}"?`;
-}
-
-/** Validates a seed. Build the schema from `z.strictObject`: a misspelt key is refused, and any other unknown one dropped with a warning. */
+/** Validates a seed. Build the schema from `z.strictObject`: each unknown key gets a warning and is dropped. */
 export function parseSeed<S extends z.ZodType>(
   schema: S,
   seed: unknown,
   warn: (message: string) => void,
 ): z.output<S> {
-  const first = schema.safeParse(seed, { ...ONCE, error: describeSlip });
+  const first = schema.safeParse(seed, ONCE);
   if (first.success) return first.data;
   const trimmed = structuredClone(seed);
   for (const issue of first.error.issues) {
@@ -58,7 +44,6 @@ export function parseSeed<S extends z.ZodType>(
       if (parent && typeof value === 'string') Reflect.set(parent, key, respelt(value, issue));
       continue;
     }
-    if (issue.message.includes(SLIP)) throw new SeedError(formatPath(issue.path), issue.message);
     const owner = nodeAt(trimmed, issue.path);
     for (const key of issue.keys) {
       if (key !== '_meta') warn(`${formatPath([...issue.path, key])} is not a known key and was ignored`);

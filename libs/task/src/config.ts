@@ -22,8 +22,6 @@ export const CONFIG_KEYS = [
   'variants',
   'judge',
 ];
-/** The keys without which the run would be a different one. */
-const SHAPING = ['timeout', 'runs', 'passThreshold', 'clock', 'ci', 'variants'];
 const CLASSES = ['conformance', 'restraint', 'adversarial'];
 const MAX_TIMEOUT = 86_400;
 const MAX_RUNS = 10_000;
@@ -34,7 +32,6 @@ interface ConfigContext {
   readonly defaultTimeout: number;
   readonly knownTwins?: readonly string[];
   readonly warn: Warn;
-  readonly slips: AuthoringError[];
 }
 
 const QUOTED_VALUE = /"(?:[^"\\\n]|\\.)*"|(?<=(?:^|[:,[{-])[ \t]*)[“„‘](.*?)[”“’](?=[ \t]*(?:$|[,:#\]}]))/gm;
@@ -87,12 +84,10 @@ export function readConfig(section: Section | undefined, context: ConfigContext)
     .filter((name) => !CONFIG_KEYS.includes(name))
     .slice(0, 50)) {
     const problem = `"${excerpt(key)}" is not a Config key`;
-    const [meant = '', fix] = [nearest(key, CONFIG_KEYS), didYouMean(key, CONFIG_KEYS)];
-    // Without its twins the task would be read against the wrong world.
-    if (meant === 'twins' && !settings.twins) refuse(key, problem, fix);
-    if (SHAPING.includes(meant) && settings[meant] === undefined)
-      context.slips.push(new AuthoringError(problem, { file, line: lineOf(key), fix }));
-    else warn(`${problem}, so it is ignored. ${fix}`, lineOf(key));
+    // Without its twins the task would run against the wrong world.
+    if (nearest(key, CONFIG_KEYS) === 'twins' && !settings.twins)
+      refuse(key, problem, didYouMean(key, CONFIG_KEYS));
+    warn(`${problem}, so it is ignored. ${didYouMean(key, CONFIG_KEYS)}`, lineOf(key));
   }
 
   const number = (key: string, fallback: number, valid: (value: number) => boolean, fix: string): number => {

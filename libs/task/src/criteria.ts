@@ -1,7 +1,7 @@
 import { TASK_LIMITS } from './limits.js';
 import type { Section, Warn } from './sections.js';
 import { didYouMean, excerpt, nearest, plainQuotes, plainSpaces } from './text.js';
-import { refuserAt, type Criterion, type CriterionKind, type Task } from './types.js';
+import { refuserAt, type Criterion, type CriterionKind } from './types.js';
 
 const BULLET = /^(?:[-*+•–—]|\d{1,4}[.)])\s+/;
 const CHECKBOX = /^\[[ xX]\]\s+/;
@@ -61,13 +61,8 @@ function uncommented(section: Section, warn: Warn): string[] {
   });
 }
 
-function readDrafts(
-  section: Section,
-  warn: Warn,
-  file?: string,
-): Pick<CriteriaSection, 'unmarked'> & { drafts: Draft[] } {
+function readDrafts(section: Section, warn: Warn, file?: string): Draft[] {
   const drafts: Draft[] = [];
-  const unmarked: { text: string; line: number }[] = [];
   const written = section.text.split('\n');
   let open: Draft | undefined;
   /** The criterion that a fence would belong to: only blank lines may part them. */
@@ -108,12 +103,10 @@ function readDrafts(
     if (ends) open = undefined;
     if (text !== '') above = open;
     open?.parts.push(text);
-    if (bulleted && unmarked.length < TASK_LIMITS.criteria)
-      unmarked.push({ text: sentenceOf([rest.slice(0, TASK_LIMITS.criterionLength)], 'code'), line });
     if (bulleted || (!open && /\[(code|model|human|D|P)[\]:\s]/.test(text)))
       warn(`"${excerpt(text)}" does not start with a marker such as [code], so it is not graded`, line);
   }
-  return { drafts, unmarked };
+  return drafts;
 }
 
 function sentenceOf(parts: readonly string[], kind: CriterionKind): string {
@@ -164,18 +157,16 @@ function toCriterion(
 export interface CriteriaSection {
   /** It uses `[D]` or `[P]`. */
   readonly older: boolean;
-  readonly unmarked: Task['unmarked'];
   forTwins(twins: readonly string[]): Criterion[];
 }
 
 export function readCriteria(section: Section, warn: Warn, file?: string): CriteriaSection {
-  const { drafts, unmarked } = readDrafts(section, warn, file);
+  const drafts = readDrafts(section, warn, file);
   const refuse = refuserAt({ file, line: section.line - 1 });
   if (drafts.length === 0) refuse('The task has no criteria', FORM);
   if (drafts.length > TASK_LIMITS.criteria)
     refuse(`The task is over the limit of ${TASK_LIMITS.criteria} criteria`, 'Split it into several tasks.');
   return {
-    unmarked,
     older: drafts.some(({ marker }) => marker[1]?.length === 1),
     forTwins: (twins) => drafts.map((draft) => toCriterion(draft, twins, file)),
   };

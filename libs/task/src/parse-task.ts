@@ -97,9 +97,7 @@ export function parseTask(source: TaskSource, options: ParseOptions = {}): Task 
     });
   const written = readCriteria(sections.criteria, warn, file);
   warnOfStrayCriteria(lines, sections.criteria, warn);
-  const slips: AuthoringError[] = [];
   const config = readConfig(sections.config, {
-    slips,
     file,
     warn,
     defaultTimeout: written.older ? 180 : 60,
@@ -132,8 +130,6 @@ export function parseTask(source: TaskSource, options: ParseOptions = {}): Task 
     events: readEvents(sections.events, config.twins, { warn, file, fill }),
     ...resolveSeed(source, sections, config.twins, fill),
     warnings,
-    slips,
-    unmarked: written.unmarked.map(({ text, line }) => ({ text: fill.sentence(text), line })),
   };
 }
 

@@ -107,10 +107,6 @@ export interface Task {
   /** The `Seed State` section when it is prose. */
   readonly seedProse?: string;
   readonly warnings: readonly string[];
-  /** Config keys that were meant as others. A stored run is read past them, but no new one starts. */
-  readonly slips: readonly AuthoringError[];
-  /** The bullets among the criteria that have no marker, read as if they had `[code]`. */
-  readonly unmarked: readonly Pick<Criterion, 'text' | 'line'>[];
 }
 
 /** A mistake in something that a person wrote. Its message has the file, line, cause and fix. */

@@ -9,9 +9,7 @@ import { SeedError, type SeedDocument, type WorldDefinition } from '@twinmesh/ki
 import { AuthoringError, type Task } from '@twinmesh/task';
 import { syntaxErrorIn } from '../code/code-criteria.js';
 import { bindCriteria, FELL_BACK, type BoundCriterion } from '../marking/bind.js';
-import { matchSentence } from '../marking/grammar.js';
 import { requireKnown } from '../marking/suggest.js';
-import { checksOf } from '../shared-checks/index.js';
 import { readAttachments, readFolder } from './attachments.js';
 import { checkEvents, scriptFor } from './script.js';
 
@@ -112,24 +110,12 @@ function localAttachments(
   );
 }
 
-/** A note among the criteria is passed over, but a check that lost its marker would let a wrong agent pass. */
-function requireMarked({ unmarked, source }: Task, worlds: readonly WorldDefinition[]): void {
-  const lost = unmarked.find(({ text }) => worlds.some((world) => matchSentence(checksOf(world), text)));
-  if (lost)
-    throw new AuthoringError('This check has no marker, so it would not be graded', {
-      file: source.file,
-      line: lost.line,
-      fix: `Write "- [code] ${lost.text}", or remove it.`,
-    });
-}
-
 /** Boots a task's seed and binds its criteria, with no side effect. Throws `AuthoringError`. */
 export async function prepareTask(
   registry: WorldRegistry,
   task: Task,
   { clock = task.config.clock, attachments = localAttachments(registry, task) }: BootSetting = {},
 ): Promise<PreparedTask> {
-  if (task.slips[0]) throw task.slips[0];
   const { twins } = task.config;
   let prepared: PreparedWorlds;
   try {
@@ -146,7 +132,6 @@ export async function prepareTask(
     const fix = 'Correct the seed at that path; docs/twins/ has the format of each.';
     throw new AuthoringError(error.message, { file: where.file ?? task.source.file, line: where.line, fix });
   }
-  requireMarked(task, prepared.worlds);
   await checkEvents(registry, task, prepared.seeds);
   const criteria = await bindAndCompile(registry, task, prepared.worlds);
   const fallbacks = criteria.filter(({ fellBack }) => fellBack).map(({ text }) => `${FELL_BACK}: ${text}`);

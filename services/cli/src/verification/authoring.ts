@@ -17,7 +17,6 @@ export async function lintChecks(paths: readonly string[]): Promise<void> {
   for (const path of paths) {
     try {
       for (const task of taskFiles([path]).flatMap((file) => readTasks(file, { twins: worlds.names }))) {
-        if (task.slips[0]) throw task.slips[0];
         const { file } = task.source;
         for (const warning of task.warnings) {
           const isUngraded = warning.includes('not graded');
