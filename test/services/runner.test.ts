@@ -78,7 +78,7 @@ it.each([connectionsByProc, connectionsByLsof])("lists a process group's connect
   expect(ofRunner).toContainEqual({ localPort: port, remotePort });
 });
 
-it.each(['renewal', 'polling-renewal'])(
+it.each(['renewal', 'polling-renewal', 'advanced-test-clock'])(
   'lets a bot answer on the way to an event, and hardens its task: %s',
   async (name) => {
     const task = resolve(`test/services/${name}.md`);

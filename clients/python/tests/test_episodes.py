@@ -153,6 +153,22 @@ def test_a_person_acts_and_time_moves(twins):
     assert (reply["message"]["user"], reply["ts"][:8]) == ("U1", "17723268")
 
 
+def test_a_move_of_the_clock_that_pauses_is_carried_on(twins, monkeypatch):
+    monkeypatch.setattr("twinmesh._steps.PAUSE_AFTER_SECONDS", 0)
+    seed = {
+        "customers": [{"id": "cus_1"}],
+        "products": [{"id": "prod_1", "name": "Plan"}],
+        "prices": [{"id": "price_1", "product": "prod_1", "unit_amount": 0, "recurring": {"interval": "day"}}],
+        "subscriptions": [{"customer": "cus_1", "items": [{"price": "price_1"}]}],
+        "webhook_endpoints": [{"url": "https://never-sent.test/", "enabled_events": ["invoice.created"]}],
+    }
+    box = twins(twins=["stripe"], seed=seed, clock="2026-03-01T00:00:00Z")
+    box.advance_clock(3 * 86400)
+    legs = [event for event in box.tape() if "move" in event]
+    assert len({leg["move"] for leg in legs}) > 2
+    assert sum(leg["advance_seconds"] for leg in legs) == 3 * 86400
+
+
 def test_async_boxes_are_independent(refund):
     async def rollout(charge):
         async with twinmesh.astart(refund) as box:

@@ -29,7 +29,8 @@ export interface ControlApi {
   reset(id: string): Promise<SandboxSummary>;
   snapshot(id: string): Promise<PortableSnapshot>;
   restore(id: string, snapshot: PortableSnapshot): Promise<SandboxSummary>;
-  advanceClock(id: string, seconds: number): Promise<{ now: Record<string, string> }>;
+  /** Goes the whole way, unless the answer says why it `stopped`. */
+  advanceClock(id: string, seconds: number): Promise<Output<'advanceClock'>>;
   act(id: string, act: Input<'act'>): Promise<Output<'act'>>;
   runEvents(id: string, options?: Input<'runEvents'>): Promise<Output<'runEvents'>>;
   fetchDeliveries(id: string, report?: Input<'fetchDeliveries'>): Promise<Output<'fetchDeliveries'>>;

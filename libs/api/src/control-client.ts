@@ -12,6 +12,8 @@ import { ROUTES, type RouteName, type Routes } from './routes.js';
 const LONGEST_PAUSE_MS = 1000;
 /** A server that has never answered is more likely a wrong URL than a restart. */
 const FIRST_CONTACT_MS = 3000;
+/** A long move of the clock is made in several requests, so that none times out here or at a proxy. */
+const PAUSE_AFTER_SECONDS = 30;
 
 export class ControlClient implements ControlApi {
   readonly url: string;
@@ -54,8 +56,14 @@ export class ControlClient implements ControlApi {
   reset: ControlApi['reset'] = (id) => this.call('reset', { id });
   snapshot: ControlApi['snapshot'] = (id) => this.call('snapshot', { id });
   restore: ControlApi['restore'] = (id, snapshot) => this.call('restore', { ...snapshot, id });
-  advanceClock: ControlApi['advanceClock'] = (id, advance_seconds) =>
-    this.call('advanceClock', { id, advance_seconds });
+  advanceClock: ControlApi['advanceClock'] = async (id, advance_seconds) => {
+    const move = await this.call('advanceClock', {
+      id,
+      advance_seconds,
+      pause_after_seconds: PAUSE_AFTER_SECONDS,
+    });
+    return move.remaining_seconds && !move.stopped ? this.advanceClock(id, move.remaining_seconds) : move;
+  };
   act: ControlApi['act'] = (id, act) => this.call('act', { ...act, id });
   runEvents: ControlApi['runEvents'] = (id, options) => this.call('runEvents', { ...options, id });
   fetchDeliveries: ControlApi['fetchDeliveries'] = (id, report) =>

@@ -1,22 +1,27 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Problem, Slice, type Seed } from '@twinmesh/kit';
-import { actorOf, type ClockEvent } from '@twinmesh/tape';
+import { isoTime, Problem, Slice, type Delta, type Seed } from '@twinmesh/kit';
+import { actorOf } from '@twinmesh/tape';
 import { requireMemoryFor, whyFull } from './allowance.js';
 import { SandboxCall } from './call.js';
 import type { Catalogue } from './catalogue.js';
-import { LOOK_AGAIN_MS, type Stop } from './events/legs.js';
+import { endOfLeg, LOOK_AGAIN_MS, type Stop } from './events/legs.js';
 import { NotHeld, type Bus, type Closing } from './ports.js';
 import type { Draft } from './recorder.js';
 import { restoreSlices } from './restoring.js';
-import type { Sandbox } from './sandbox.js';
+import type { ClockFields, Sandbox } from './sandbox.js';
 import type { WebhookSender } from './webhooks.js';
 
 const NO_REQUEST = { method: 'POST', path: '/', query: '', headers: {}, body: Buffer.alloc(0) };
 /** An alarm that rings early is set again. */
 const LONGEST_ALARM_MS = 86_400_000;
 const RETRY_MS = 1000;
-/** A twin that has not yet worked out what falls due gives a time in the past. */
-const SHORTEST_LEG_MS = 1000;
+/** A few seconds of work, far from the deadline of a request to a replica. */
+const SLICES_OF_A_LEG = 100;
+
+const changesMoreThanTime = (deltas: readonly Delta[]): boolean =>
+  deltas.some(({ table }) => table !== '_clock');
+
+type Why = Pick<ClockFields, 'cause' | 'move'>;
 
 interface Parts {
   readonly catalogue: Catalogue;
@@ -97,48 +102,57 @@ export class Backstage {
 
   stopOf(sandbox: Sandbox): Stop {
     const { webhooks } = this.parts;
-    const { dueAt, database } = sandbox;
-    if (dueAt === Infinity || !webhooks.hasListener(sandbox)) return {};
+    const dueAt = Math.ceil(this.dueAtOf(sandbox));
+    if (dueAt === Infinity) return {};
+    const hasListener = webhooks.hasListener(sandbox);
     return {
-      stopAt: Math.max(dueAt, database.now() + SHORTEST_LEG_MS),
-      awaitsAnswer: webhooks.awaitsAnswer(sandbox),
+      dueAt,
+      hasListener,
+      awaitsAnswer: hasListener && webhooks.awaitsAnswer(sandbox),
+      full: whyFull(sandbox)?.message,
+      hasHalted: sandbox.hasHalted,
     };
   }
 
-  /**
-   * Goes one leg of a move, unless it has to wait, and gives what is then left. The last leg has the request's id, and
-   * the id of each other says what is left, so a repeat goes no further than the first request would have.
-   */
-  moveOn(
-    sandbox: Sandbox,
-    milliseconds: number,
-    eventId: string,
-    mayStop: boolean,
-  ): { left: number; waits?: true } {
-    const suffix = `_ms_before_${eventId}`;
-    let left = sandbox.hasApplied(eventId) ? 0 : milliseconds;
-    for (const id of sandbox.recent?.keys() ?? [])
-      if (id.endsWith(suffix)) left = Math.min(left, parseInt(id));
-    const { stopAt = Infinity, awaitsAnswer } = mayStop && left > 0 ? this.stopOf(sandbox) : {};
-    if (awaitsAnswer) return { left, waits: true };
-    const leg = Math.min(left, Math.ceil(stopAt - sandbox.database.now()));
-    this.moveClock(sandbox, leg, { eventId: leg < left ? `${left - leg}${suffix}` : eventId });
-    return { left: left - leg };
+  /** Moves the clock by at most this much. It minds its stops itself, since what the director knows may be old. */
+  async goLeg(sandbox: Sandbox, milliseconds: number, why: Why, furtherMs = 0): Promise<void> {
+    const { dueAt = Infinity, hasListener, awaitsAnswer, full } = this.stopOf(sandbox);
+    const { database } = sandbox;
+    const now = database.now();
+    if ((awaitsAnswer && milliseconds > 0) || (full && dueAt <= now + milliseconds)) return;
+    this.parts.webhooks.giveUpWaiting(sandbox);
+    const most = hasListener ? endOfLeg(now, dueAt) - now : Infinity;
+    const movingTo = now + Math.min(milliseconds + furtherMs, most);
+    const end = now + Math.min(milliseconds, most);
+    for (let slices = 1; ; slices++) {
+      this.moveClock(sandbox, end - database.now(), why, movingTo);
+      // A replay has each slice on its tape.
+      if (database.now() >= end || slices === SLICES_OF_A_LEG || whyFull(sandbox) || !this.parts.inTurn)
+        break;
+      await sandbox.published;
+      await nextTurn();
+    }
+    await this.catchUp(sandbox, movingTo);
   }
 
-  moveClock(
-    sandbox: Sandbox,
-    milliseconds: number,
-    { cause, eventId = this.nextId(sandbox, 'clock') }: Pick<ClockEvent, 'cause'> & { eventId?: string },
-  ): void {
-    // The first request may have stopped between two slices.
-    sandbox.isBehind ||= sandbox.hasApplied(eventId);
-    const fields = { advance_seconds: milliseconds / 1000, cause };
+  moveClock(sandbox: Sandbox, milliseconds: number, why: Why, movingTo?: number): void {
+    const fields = { advance_seconds: 0, ...why };
     const work = (): void => {
-      if (cause === 'answer') this.parts.catalogue.twin.held?.resume(sandbox.world);
-      this.passTime(sandbox, milliseconds);
+      if (why.cause === 'answer') this.parts.catalogue.twin.held?.resume(sandbox.world);
+      Object.assign(fields, this.passTime(sandbox, milliseconds, movingTo));
     };
-    this.administer(sandbox, 'TwinClockEvent', eventId, fields, work, cause !== undefined);
+    this.administer(sandbox, 'TwinClockEvent', this.nextId(sandbox, 'clock'), fields, work, !!why.cause);
+    sandbox.noteClock(fields);
+  }
+
+  /** Says on the tape, once, that what falls due is left undone, so that the run is not judged as if it had happened. */
+  halt(sandbox: Sandbox): void {
+    const full = whyFull(sandbox);
+    if (!full || sandbox.hasHalted || sandbox.sealed) return;
+    const stopped = `Time stopped at ${isoTime(sandbox.database.now())}. ${full.message}`;
+    const fields = { advance_seconds: 0, stopped };
+    this.administer(sandbox, 'TwinClockEvent', this.nextId(sandbox, 'clock'), fields, () => undefined, true);
+    sandbox.noteClock(fields);
   }
 
   /** Where time flows, does what has come due since the last event, as an event of its own. */
@@ -146,17 +160,17 @@ export class Backstage {
     const { database } = sandbox;
     if (database.now() < sandbox.dueAt || !this.keepsTime(sandbox) || !this.parts.bus.ready) return;
     if (!whyFull(sandbox)) this.doSlice(sandbox);
+    else if (this.dueAtOf(sandbox) <= database.now()) this.halt(sandbox);
   }
 
   /** Does what a slice left undone, and lets other sandboxes have a turn after each. A replay has each on its tape. */
-  async catchUp(sandbox: Sandbox): Promise<void> {
+  async catchUp(sandbox: Sandbox, movingTo?: number): Promise<void> {
     while (sandbox.isBehind && this.parts.inTurn) {
       sandbox.isBehind = false;
       await sandbox.published;
       await nextTurn();
-      const full = whyFull(sandbox);
-      if (full) throw full;
-      if (!sandbox.sealed) this.doSlice(sandbox);
+      if (whyFull(sandbox)) this.halt(sandbox);
+      else if (!sandbox.sealed) this.doSlice(sandbox, movingTo);
     }
   }
 
@@ -167,9 +181,9 @@ export class Backstage {
       inTurn &&
       this.parts.catalogue.twin.held?.isWaiting(sandbox.world) &&
       !sandbox.sealed &&
-      !sandbox.spec.readOnly &&
-      !whyFull(sandbox)
+      !sandbox.spec.readOnly
     ) {
+      if (bus.ready && whyFull(sandbox)) return this.halt(sandbox);
       if (!bus.ready || webhooks.awaitsAnswer(sandbox)) {
         const lookAgain = (): void => {
           sandbox.answerTimer = undefined;
@@ -180,6 +194,7 @@ export class Backstage {
         sandbox.answerTimer ??= setTimeout(lookAgain, LOOK_AGAIN_MS).unref();
         return;
       }
+      webhooks.giveUpWaiting(sandbox);
       this.moveClock(sandbox, 0, { cause: 'answer' });
       await this.catchUp(sandbox);
     }
@@ -202,14 +217,14 @@ export class Backstage {
     }
   }
 
-  private doSlice(sandbox: Sandbox): void {
+  private doSlice(sandbox: Sandbox, movingTo?: number): void {
     const { database } = sandbox;
     const eventId = this.nextId(sandbox, 'clock');
     const call = this.callFor(sandbox, eventId);
-    call.administer(() => this.passTime(sandbox, 0), { announce: true });
+    const fields = {};
+    call.administer(() => Object.assign(fields, this.passTime(sandbox, 0, movingTo)), { announce: true });
     const { deltas } = call.effects;
-    if (deltas.some(({ table }) => table !== '_clock')) {
-      const fields = { advance_seconds: 0 };
+    if (changesMoreThanTime(deltas)) {
       return this.tape(sandbox, call, {
         kind: 'TwinClockEvent',
         eventId,
@@ -254,15 +269,39 @@ export class Backstage {
     return database.timeFlows && !sealed && !spec.readOnly;
   }
 
-  private passTime(sandbox: Sandbox, milliseconds: number): void {
+  /** Works it out if need be, and keeps nothing of what is overdue. */
+  private dueAtOf(sandbox: Sandbox): number {
+    if (sandbox.dueAt !== 0) return sandbox.dueAt;
     const { database } = sandbox;
+    const { deltas } = database.transact(() => this.passTime(sandbox, 0), { tick: false });
+    database.revert(deltas);
+    sandbox.isBehind = false;
+    if (changesMoreThanTime(deltas)) sandbox.dueAt = database.now();
+    return sandbox.dueAt;
+  }
+
+  /**
+   * The clock goes from one due time to the next, so it is never ahead of the twin's work. Gives how far it got in one
+   * slice.
+   */
+  private passTime(sandbox: Sandbox, milliseconds: number, movingTo?: number): ClockFields {
+    const { database, world } = sandbox;
+    world.movingTo = movingTo;
     const slice = (database.budget = new Slice());
     try {
-      database.advanceClock(milliseconds);
-      sandbox.dueAt = this.parts.catalogue.twin.onTime?.(sandbox.world) ?? Infinity;
-      sandbox.isBehind = slice.isSliceOver && sandbox.dueAt <= database.now();
+      for (let [passed, step] = [0, 0]; ; passed += step) {
+        database.advanceClock(step);
+        sandbox.dueAt = this.parts.catalogue.twin.onTime?.(world) ?? Infinity;
+        const wait = Math.ceil(sandbox.dueAt - database.now());
+        sandbox.isBehind = slice.isSliceOver && wait <= 0;
+        if (passed >= milliseconds || sandbox.isBehind || (slice.isSliceOver && passed > 0)) {
+          const leftMs = movingTo === undefined ? 0 : movingTo - database.now();
+          return { advance_seconds: passed / 1000, remaining_seconds: leftMs / 1000 || undefined };
+        }
+        step = Math.min(milliseconds - passed, wait > 0 ? wait : Infinity);
+      }
     } finally {
-      database.budget = undefined;
+      database.budget = world.movingTo = undefined;
     }
   }
 }

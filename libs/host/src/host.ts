@@ -13,7 +13,6 @@ import { describeCall, shownDelta, uploadOf } from './call-event.js';
 import { SandboxCall } from './call.js';
 import { Catalogue } from './catalogue.js';
 import type { Direction, Report } from './events/director.js';
-import { letListenersAnswer, LONGEST_MOVE_MS } from './events/legs.js';
 import { hasScript } from './events/script.js';
 import type { Stage } from './events/stage.js';
 import { isMcpPath, serveMcp } from './mcp.js';
@@ -174,19 +173,6 @@ export class TwinHost implements TwinControl {
 
   restore(tape: TapeRef, { seed }: LoadedSeed, requestId: string): Promise<void> {
     return this.settled(tape, (sandbox) => this.backstage.restore(sandbox, seed, this.idFor(requestId)));
-  }
-
-  async advanceClock(tape: TapeRef, seconds: number, requestId: string): Promise<number> {
-    const [eventId, deadline] = [this.idFor(requestId), performance.now() + LONGEST_MOVE_MS];
-    for (let milliseconds = Math.round(seconds * 1000); ;) {
-      const { left, waits, now } = await this.settled(tape, (sandbox) => ({
-        ...this.backstage.moveOn(sandbox, milliseconds, eventId, performance.now() < deadline),
-        now: sandbox.database.now(),
-      }));
-      if (left === 0) return now;
-      if (waits) await letListenersAnswer();
-      milliseconds = left;
-    }
   }
 
   async direct(tape: TapeRef, direction: Direction): Promise<Report> {
@@ -374,7 +360,7 @@ export class TwinHost implements TwinControl {
     return `${requestId}_${this.twin.world.name}`;
   }
 
-  /** Only sandboxes with people pay for loading their code. */
+  /** Only sandboxes with people, or a clock that is moved, pay for loading this code. */
   private async loadStage(): Promise<Stage> {
     const { Stage } = await import('./events/stage.js');
     return (this.stage ??= new Stage(this.twin, this.backstage));

@@ -9,4 +9,5 @@ export * from './wire.js';
 export * from './registry.js';
 export * from './events/director.js';
 export * from './events/script.js';
+export * from './events/span.js';
 export { isUnasked } from './sandbox.js';

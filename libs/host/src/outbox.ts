@@ -13,7 +13,19 @@ export interface Waiting {
   previous?: DeliveryAttempt['previous'];
   /** It was handed to a runner or a socket, which has until then to say what came of it. */
   takenUntil?: number;
+  /** Time went on without it, and the vendor has been told. */
+  isGivenUp?: boolean;
 }
+
+/** Webhooks for URLs go one at a time in each lane. Those that hang have their own, so as to hold up no other. */
+export interface Lane {
+  readonly hangs: boolean;
+  isSending?: boolean;
+  timer?: NodeJS.Timeout;
+}
+
+/** More than Stripe's tries of one webhook, so that a handler which chokes on one is still waited for with the next. */
+const TIMEOUTS_OF_A_HANG = 5;
 
 const isForService = ({ webhook }: Waiting): boolean => webhook.url === SERVICE;
 
@@ -21,9 +33,14 @@ const isForService = ({ webhook }: Waiting): boolean => webhook.url === SERVICE;
 export class Outbox {
   /** The service has opened a socket, which then gets all that is for it. */
   hasSocket = false;
-  isSending = false;
-  timer?: NodeJS.Timeout;
-  private answeredAt = 0;
+  readonly lanes: Record<'answering' | 'hanging', Lane> = {
+    answering: { hangs: false },
+    hanging: { hangs: true },
+  };
+  /** When an outcome last came back from the service. */
+  private heardAt = 0;
+  /** By URL: how many attempts in a row have timed out. */
+  private readonly timeouts = new Map<string, number>();
   /** URLs that failed a webhook's last try, and have taken none since. */
   private readonly down = new Set<string>();
   private readonly waiting = new Map<string, Waiting>();
@@ -81,15 +98,24 @@ export class Outbox {
   }: Pick<WebhookEvent, 'webhook_id' | 'retry_at' | 'status' | 'timed_out' | 'error'>): void {
     const entry = this.waiting.get(id);
     if (!entry) return;
-    if (!timed_out) this.answeredAt = Date.now();
-    if (!error) this.down.delete(entry.webhook.url);
-    else if (retryAt === undefined) this.down.add(entry.webhook.url);
+    const { url } = entry.webhook;
+    if (url === SERVICE) this.heardAt = Date.now();
+    if (timed_out) this.timeouts.set(url, (this.timeouts.get(url) ?? 0) + 1);
+    else this.timeouts.delete(url);
+    if (!error) this.down.delete(url);
+    else if (retryAt === undefined) this.down.add(url);
     for (const earlier of this.waiting.values()) {
       if (earlier === entry) break;
-      const { fault, url } = earlier.webhook;
-      if (fault === 'out_of_order' && url === entry.webhook.url && earlier.attempt === 1) earlier.dueAt = 0;
+      const { webhook, attempt } = earlier;
+      if (webhook.fault === 'out_of_order' && webhook.url === url && attempt === 1) earlier.dueAt = 0;
     }
-    if (retryAt === undefined) return void this.waiting.delete(id);
+    if (retryAt === undefined) {
+      this.waiting.delete(id);
+      // With nothing left to send, it could never show that it has recovered.
+      if (this.hangs(url) && ![...this.waiting.values()].some(({ webhook }) => webhook.url === url))
+        this.timeouts.delete(url);
+      return;
+    }
     Object.assign(entry, { attempt: entry.attempt + 1, dueAt: retryAt, takenUntil: undefined });
     entry.previous = { status, timed_out };
   }
@@ -99,15 +125,22 @@ export class Outbox {
     else if (event.webhooks) this.add(event.event_id, event.actor ?? 'agent', event.webhooks);
   }
 
-  /**
-   * Whether an outcome of such an event is still to be expected. It is not from listeners that have answered nothing for
-   * `silenceMs`, nor from the retries of one that is down.
-   */
+  /** Whether an outcome of such an event is still to be expected. It is not from the retries of a listener that is down. */
   owes(event: string, now: number, silenceMs: number): boolean {
-    for (const { webhook, attempt, dueAt } of this.waiting.values())
-      if (webhook.event === event && (attempt === 1 ? dueAt <= now : !this.down.has(webhook.url)))
-        return now < Math.max(webhook.due_at, this.answeredAt) + silenceMs;
+    const isSilent = this.silence(now, silenceMs);
+    for (const { webhook, attempt } of this.waiting.values())
+      if (webhook.event === event && !isSilent(webhook.url) && (attempt === 1 || !this.down.has(webhook.url)))
+        return true;
     return false;
+  }
+
+  /** The webhooks of such an event that have had no outcome yet, and are not waited for. */
+  stuck(event: string, now: number, silenceMs: number): Waiting[] {
+    const isSilent = this.silence(now, silenceMs);
+    return [...this.waiting.values()].filter(
+      ({ webhook, attempt, isGivenUp }) =>
+        webhook.event === event && attempt === 1 && !isGivenUp && isSilent(webhook.url),
+    );
   }
 
   /** In the order of their causes. */
@@ -115,14 +148,26 @@ export class Outbox {
     return [...this.waiting.values()].filter(isForService);
   }
 
-  /** The first for a URL that is due, or else the one that will be next. */
-  nextForUrl(now: number): Waiting | undefined {
+  /** The first for a URL that is due, or else the one that will be next. With `hangs`, only in that lane. */
+  nextForUrl(now: number, hangs?: boolean): Waiting | undefined {
+    if (hangs && this.timeouts.size === 0) return undefined;
     let soonest: Waiting | undefined;
     for (const entry of this.waiting.values()) {
-      if (isForService(entry)) continue;
+      if (isForService(entry) || (hangs !== undefined && this.hangs(entry.webhook.url) !== hangs)) continue;
       if (entry.dueAt <= now) return entry;
       if (entry.dueAt < (soonest?.dueAt ?? Infinity)) soonest = entry;
     }
     return soonest;
+  }
+
+  private hangs(url: string): boolean {
+    return (this.timeouts.get(url) ?? 0) >= TIMEOUTS_OF_A_HANG;
+  }
+
+  /** A listener is silent if it hangs. So is a service for which nobody has reported an outcome in `silenceMs`. */
+  private silence(now: number, silenceMs: number): (url: string) => boolean {
+    const since = now - silenceMs;
+    const isUnattended = this.heardAt < since && this.forService.some(({ dueAt }) => dueAt < since);
+    return (url) => this.hangs(url) || (isUnattended && url === SERVICE);
   }
 }

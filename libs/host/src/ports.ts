@@ -65,8 +65,6 @@ export interface TwinControl {
   snapshot(tape: TapeRef): Promise<Snapshot>;
   /** Repeating a request id does nothing. */
   restore(tape: TapeRef, world: LoadedSeed, requestId: string): Promise<void>;
-  /** Gives the new time. Repeating a request id does nothing. */
-  advanceClock(tape: TapeRef, seconds: number, requestId: string): Promise<number>;
   direct(tape: TapeRef, direction: Direction): Promise<Report>;
   seal(tape: TapeRef, closing?: Closing): Promise<Sealed>;
   destroy(tape: TapeRef): Promise<void>;

@@ -8,7 +8,7 @@ import {
   type Seed,
   type WorldBase,
 } from '@twinmesh/kit';
-import { EMPTY_CHAIN, isCall, type ChainHead, type TapeEvent } from '@twinmesh/tape';
+import { EMPTY_CHAIN, isCall, type ChainHead, type ClockEvent, type TapeEvent } from '@twinmesh/tape';
 import { PollWatch } from './events/polling.js';
 import { Outbox } from './outbox.js';
 import type { SandboxSpec } from './ports.js';
@@ -25,6 +25,11 @@ export const isUnasked = (event: TapeEvent): boolean =>
   event.kind === 'TwinActEvent'
     ? event.event !== undefined
     : event.kind === 'TwinClockEvent' && (event.cause !== undefined || event.advance_seconds === 0);
+
+export type ClockFields = Pick<
+  ClockEvent,
+  'advance_seconds' | 'remaining_seconds' | 'cause' | 'move' | 'stopped'
+>;
 
 /** One twin of one sandbox, in memory. */
 export class Sandbox {
@@ -52,15 +57,19 @@ export class Sandbox {
   published: void | Promise<void> = undefined;
   /** Where the last caller reached the twin, for webhooks that the clock causes. */
   baseUrl: string;
-  /** The world's time at which something next falls due. */
+  /** The world's time at which something next falls due, or 0 until that is worked out. */
   dueAt = 0;
   /** Set while the twin has left work until listeners have answered. */
   answerTimer?: NodeJS.Timeout;
   alarm?: { readonly ringsAt: number; readonly timer: NodeJS.Timeout };
   /** The wall time until which a fault keeps the agent waiting. */
   heldUntil = 0;
-  /** Settles when no webhook for a URL is due. */
+  /** Settles when no webhook is due for a URL that answers. */
   deliveries: Promise<void> = IDLE;
+  /** The milliseconds that each move by a span has covered. */
+  moves?: Map<string, number>;
+  /** Its tape says that time stopped for lack of room. */
+  hasHalted = false;
   /** Event ids and their wall times, oldest first. Only where a call may be sent twice. */
   recent?: Map<string, number>;
   private ownOutbox?: Outbox;
@@ -108,11 +117,19 @@ export class Sandbox {
     this.database.fold(event.deltas);
     // What a fork inherits is its parent's to deliver.
     if ((event.webhooks || this.hasWebhooks) && event.run_id === this.spec.sandboxId) this.outbox.fold(event);
+    if (event.kind === 'TwinClockEvent') this.noteClock(event);
     if (isCall(event))
       this.tapeBytes += event.response_bytes + Number(event.request_headers['content-length'] ?? 0);
     this.count(event, isCall(event), isUnasked(event) ? [] : event.deltas);
     this.remember(event.event_id, Date.parse(event.ts));
     if (event.deltas.length > 0) this.bytes += JSON.stringify(event.deltas).length;
+  }
+
+  noteClock({ move, advance_seconds, stopped }: ClockFields): void {
+    if (stopped) this.hasHalted = true;
+    if (move === undefined) return;
+    this.moves ??= new Map();
+    this.moves.set(move, (this.moves.get(move) ?? 0) + Math.round(advance_seconds * 1000));
   }
 
   count({ seq, hash }: ChainHead, isAgentCall: boolean, deltas: readonly Delta[]): void {

@@ -10,7 +10,7 @@ import {
 import { serviceSecretOf } from './credentials.js';
 import type { Effects } from './effects.js';
 import { FAULTS_TABLE, type Fault } from './faults.js';
-import type { Waiting } from './outbox.js';
+import type { Lane, Waiting } from './outbox.js';
 import { NotHeld } from './ports.js';
 import { followRedirects, postWebhook } from './post-webhook.js';
 import type { Draft, Recorder } from './recorder.js';
@@ -128,11 +128,37 @@ export class WebhookSender {
     return sandbox.outbox.owes(awaited.event, Date.now(), this.rules.timeoutMs + GRACE_MS);
   }
 
+  /**
+   * Before time goes on without an answer, the vendor counts what is stuck behind a silent listener as timed out. It is
+   * still sent in its turn. Call it in the sandbox's turn.
+   */
+  giveUpWaiting(sandbox: Sandbox): void {
+    const { awaited, timeoutMs } = this.rules;
+    if (!awaited || !sandbox.hasWebhooks || sandbox.sealed) return;
+    const { database, outbox } = sandbox;
+    for (const entry of outbox.stuck(awaited.event, Date.now(), timeoutMs + GRACE_MS)) {
+      const { webhook, parentId, actor } = entry;
+      const outcome = { status: null, timed_out: true, error: 'Not answered in time: the listener hangs' };
+      const { deltas } = database.transact(() => this.rules.note?.(webhook, outcome, database));
+      this.parts.recorder.record(sandbox, {
+        kind: 'TwinWebhookEvent',
+        eventId: `${webhook.id}_stuck_${sandbox.head.seq + 1}`,
+        parentId,
+        actor,
+        wallTime: database.wallTime,
+        deltas,
+        fields: { url: webhook.url, event: webhook.event, attempt: 0, request_body: '', ...outcome },
+      });
+      entry.isGivenUp = true;
+    }
+  }
+
   /** Sends what waits for a URL. */
   resume(sandbox: Sandbox): void {
-    if (!sandbox.hasWebhooks || sandbox.outbox.isSending) return;
-    sandbox.outbox.isSending = true;
-    sandbox.deliveries = this.sendDue(sandbox);
+    if (!sandbox.hasWebhooks) return;
+    const { answering, hanging } = sandbox.outbox.lanes;
+    if (!answering.isSending) sandbox.deliveries = this.sendDue(sandbox, answering);
+    if (!hanging.isSending) void this.sendDue(sandbox, hanging);
   }
 
   /** Tapes what came of an attempt that was handed over. A repeat does nothing. */
@@ -174,24 +200,27 @@ export class WebhookSender {
     };
   }
 
-  private async sendDue(sandbox: Sandbox): Promise<void> {
+  private async sendDue(sandbox: Sandbox, lane: Lane): Promise<void> {
     const { outbox } = sandbox;
     const later = (ms: number): void =>
-      void (outbox.timer = setTimeout(() => this.resume(sandbox), ms).unref());
-    clearTimeout(outbox.timer);
+      void (lane.timer = setTimeout(() => this.resume(sandbox), ms).unref());
+    lane.isSending = true;
+    clearTimeout(lane.timer);
     try {
       for (const pace = pacer(); !sandbox.gone && !sandbox.sealed; await pace()) {
-        const entry = outbox.nextForUrl(Date.now());
+        const entry = outbox.nextForUrl(Date.now(), lane.hangs);
         if (!entry) return;
         if (entry.dueAt > Date.now()) return later(entry.dueAt - Date.now());
         await sandbox.published;
         await this.send(sandbox, entry);
+        // Its URL may belong in the other lane now.
+        this.resume(sandbox);
       }
     } catch (error) {
       if (!(error instanceof NotHeld)) this.parts.onBug(error);
       later(TAPE_RETRY_MS);
     } finally {
-      outbox.isSending = false;
+      lane.isSending = false;
     }
   }
 

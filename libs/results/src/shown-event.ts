@@ -45,6 +45,7 @@ function describe(event: TapeEvent): string {
     case 'TwinWebhookEvent':
       return `Webhook ${event.event} to ${event.url}`;
     case 'TwinClockEvent':
+      if (event.stopped) return event.stopped;
       if (event.cause === 'start') return 'Timed events started';
       return event.advance_seconds === 0
         ? 'Something fell due'

@@ -134,6 +134,12 @@ export interface ClockEvent extends ChainedEvent {
    * `answer` moves no time: the twin goes on after listeners have answered.
    */
   readonly cause?: 'start' | 'event' | 'wait' | 'answer';
+  /** How much further the move was to go before anyone looked. */
+  readonly remaining_seconds?: number;
+  /** The request of which it is one leg, in a sandbox without events. */
+  readonly move?: string;
+  /** Why what fell due from here on was not done. */
+  readonly stopped?: string;
 }
 
 /** What a person did, by an event of the task or through `act`. */
@@ -160,8 +166,9 @@ export interface WebhookEvent extends ChainedEvent {
   readonly kind: 'TwinWebhookEvent';
   readonly url: string;
   readonly event: string;
+  /** 0 where time went on before the first had an outcome, since the listener hangs. */
   readonly attempt: number;
-  /** Absent in format 1. */
+  /** Absent in format 1, and for attempt 0. */
   readonly webhook_id?: string;
   readonly delivery_fault?: string;
   readonly request_body: string;

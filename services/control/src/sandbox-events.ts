@@ -1,7 +1,15 @@
 import { ApiError, type Input, type Output } from '@twinmesh/api';
 import { findActFlaw } from '@twinmesh/grading';
-import { Director, type ActOutcome, type Agenda } from '@twinmesh/host';
-import { describeIssues } from '@twinmesh/kit';
+import {
+  Director,
+  moveBy,
+  type ActOutcome,
+  type Agenda,
+  type Direction,
+  type Move,
+  type Report,
+} from '@twinmesh/host';
+import { describeIssues, isoTime, mapValues } from '@twinmesh/kit';
 import { tapeOf, type SandboxRecord } from '@twinmesh/store';
 import type { ControlOptions } from './options.js';
 
@@ -12,17 +20,13 @@ export class SandboxEvents {
   constructor(private readonly options: ControlOptions) {}
 
   /** Does nothing in a sandbox without events. */
-  async direct(
+  async direct<A extends Agenda>(
     sandbox: SandboxRecord,
-    work: (director: Director) => Promise<Agenda>,
-  ): Promise<Agenda | undefined> {
+    work: (director: Director) => Promise<A>,
+  ): Promise<A | undefined> {
     if (!sandbox.events) return undefined;
-    const { fleet, store } = this.options;
-    const agenda = await work(
-      new Director(sandbox.twins, async (twin, direction) =>
-        (await fleet.control(twin)).direct(tapeOf(sandbox), direction),
-      ),
-    );
+    const { store } = this.options;
+    const agenda = await work(new Director(sandbox.twins, this.senderFor(sandbox)));
     const { id, wakeAt } = sandbox;
     if (agenda.wakeAt !== undefined) await store.sandboxes.update(id, {}, { wakeAt: agenda.wakeAt });
     // Only if it is as it was, since a call may have set off another event meanwhile.
@@ -37,11 +41,33 @@ export class SandboxEvents {
     director: Director,
     request: string,
     timeOf: (agenda: Agenda) => number,
-  ): Promise<Agenda> {
+    patienceMs?: number,
+  ): Promise<Agenda & { leftMs: number }> {
     const agenda = await director.settle();
     const move = lastMove?.request === request ? lastMove : { request, to: timeOf(agenda) };
     await this.options.store.sandboxes.update(id, {}, { lastMove: move });
-    return director.advanceTo(move.to);
+    const reached = await director.advanceTo(move.to, patienceMs);
+    return { ...reached, leftMs: move.to - reached.now };
+  }
+
+  async advanceClock(
+    sandbox: SandboxRecord,
+    { advance_seconds, pause_after_seconds = Infinity }: Input<'advanceClock'>,
+    id: string,
+  ): Promise<Output<'advanceClock'>> {
+    const { twins } = sandbox;
+    const [milliseconds, patienceMs] = [advance_seconds * 1000, pause_after_seconds * 1000];
+    const reached = await this.direct(sandbox, (director) =>
+      this.moveOnce(sandbox, director, id, ({ now }) => now + milliseconds, patienceMs),
+    );
+    const { now, leftMs, stopped }: Move = reached
+      ? { ...reached, now: Object.fromEntries(twins.map((twin) => [twin, reached.now])) }
+      : await moveBy(twins, this.senderFor(sandbox), { id, milliseconds, patienceMs });
+    return {
+      now: mapValues(now, (time) => isoTime(time)),
+      ...(leftMs > 0 && { remaining_seconds: Math.ceil(leftMs / 1000) }),
+      ...(stopped && { stopped }),
+    };
   }
 
   async begin(sandbox: SandboxRecord): Promise<void> {
@@ -77,5 +103,10 @@ export class SandboxEvents {
         reply,
       });
     return { event_id, reply };
+  }
+
+  private senderFor(sandbox: SandboxRecord): (twin: string, direction: Direction) => Promise<Report> {
+    return async (twin, direction) =>
+      (await this.options.fleet.control(twin)).direct(tapeOf(sandbox), direction);
   }
 }

@@ -39,6 +39,9 @@ import { scoreSoFar } from './score-so-far.js';
 import { Trials } from './trials.js';
 import { WholeWorlds } from './whole-worlds.js';
 
+/** A skip that listeners hold up leaves its event pending, so that its caller has not given up by the answer. */
+const LONGEST_SKIP_MS = 30_000;
+
 /** Everything that one team can do. Another team's ids do not exist here. */
 export class TeamControl implements ControlApi {
   readonly tasks: SavedTasks;
@@ -177,19 +180,12 @@ export class TeamControl implements ControlApi {
 
   async advanceClock(
     id: string,
-    seconds: number,
+    advance_seconds: number,
+    { pause_after_seconds }: Partial<Input<'advanceClock'>> = {},
     request: string = randomUUID(),
-  ): Promise<{ now: Record<string, string> }> {
-    const sandbox = await this.writable(id);
-    const agenda = await this.lifecycle.events.direct(sandbox, (director) =>
-      this.lifecycle.events.moveOnce(sandbox, director, request, ({ now }) => now + seconds * 1000),
-    );
-    if (agenda) return { now: Object.fromEntries(sandbox.twins.map((twin) => [twin, isoTime(agenda.now)])) };
-    const requestId = `clock_${request}`;
-    const now = await this.lifecycle.onTwins(sandbox, async (control) =>
-      new Date(await control.advanceClock(tapeOf(sandbox), seconds, requestId)).toISOString(),
-    );
-    return { now };
+  ): Promise<Output<'advanceClock'>> {
+    const move = { advance_seconds, pause_after_seconds };
+    return this.lifecycle.events.advanceClock(await this.writable(id), move, request);
   }
 
   async act(id: string, act: Input<'act'>, request: string = randomUUID()): Promise<Output<'act'>> {
@@ -205,11 +201,12 @@ export class TeamControl implements ControlApi {
     const agenda = await this.lifecycle.events.direct(sandbox, async (director) => {
       const begun = await director.begin();
       return skip && begun.pending.length > 0
-        ? this.lifecycle.events.moveOnce(sandbox, director, request, ({ skipTo }) => skipTo)
+        ? this.lifecycle.events.moveOnce(sandbox, director, request, ({ skipTo }) => skipTo, LONGEST_SKIP_MS)
         : begun;
     });
+    const pending = agenda && !agenda.stopped ? agenda.pending : [];
     return {
-      pending: (agenda?.pending ?? []).map(({ event, dueAt }) => ({ event, due_at: isoTime(dueAt) })),
+      pending: pending.map(({ event, dueAt }) => ({ event, due_at: isoTime(dueAt) })),
     };
   }
 

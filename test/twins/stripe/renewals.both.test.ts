@@ -1,60 +1,23 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { eventTask } from '../../support/events.js';
+import { ControlClient } from '@twinmesh/api/control-client';
 import { eventually } from '../../support/eventually.js';
 import { startReceiver } from '../../support/receiver.js';
 import { handleOn, platform, startSandbox } from '../../support/sandbox.js';
-import { CATALOG, clientFor, DAY } from './client.js';
-
-const SEED = {
-  ...CATALOG,
-  customers: [{ id: 'cus_amy', invoice_settings: { default_payment_method: 'pm_amy' } }],
-  payment_methods: [{ id: 'pm_amy', customer: 'cus_amy', test_card: 'pm_card_visa' }],
-  subscriptions: [{ id: 'sub_amy', customer: 'cus_amy', created: '-10d', items: [{ price: 'basic' }] }],
-};
-const PLAIN = { twins: ['stripe'], seed: SEED };
-const WITH_EVENT = {
-  task_source: eventTask([{ name: 'later', after: '55d' }], ['[code] Nothing else changed'], {
-    stripe: SEED,
-  }),
-};
-const SANDBOXES = [
-  ['a pinned clock', PLAIN],
-  ['flowing time', { ...PLAIN, clock: undefined }],
-  ['events', WITH_EVENT],
-] as const;
+import { clientFor, DAY } from './client.js';
+import {
+  addFees,
+  listen,
+  PLAIN,
+  renewals,
+  SANDBOXES,
+  startEndpoint,
+  startFees,
+  WITH_EVENT,
+} from './renewals.js';
 
 async function start(request) {
   const sandbox = await startSandbox(request);
   return Object.assign(sandbox, { stripe: clientFor(sandbox) });
 }
-
-const listen = (stripe, url) => stripe.webhookEndpoints.create({ url, enabled_events: ['invoice.created'] });
-
-const servers = [];
-afterAll(() => servers.forEach((server) => server.close().closeAllConnections()));
-
-async function startEndpoint(stripe, handle) {
-  const server = createServer(async (request, response) => {
-    await handle(((await json(request)) as any).data.object, response);
-    response.end();
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  await listen(stripe, `http://127.0.0.1:${(server.address() as any).port}/`);
-  servers.push(server);
-}
-
-/** Takes its time, and adds two fees of 250 to the draft. */
-const addFees = async (stripe, { id: invoice, customer, billing_reason }) => {
-  if (billing_reason !== 'subscription_cycle') return;
-  for (const amount of [250, 250]) {
-    await sleep(30);
-    await stripe.invoiceItems.create({ customer, invoice, amount, currency: 'usd' }).catch(() => undefined);
-  }
-};
-const startFees = (stripe) => startEndpoint(stripe, (invoice) => addFees(stripe, invoice));
 
 /** Plays a service that adds the fees. */
 async function serve(twin, isOver) {
@@ -65,11 +28,6 @@ async function serve(twin, isOver) {
     outcomes = delivery ? { stripe: { id: delivery.id, status: 200 } } : {};
   }
 }
-
-const renewals = async (stripe, filter = {}) =>
-  (await stripe.invoices.list(filter)).data
-    .filter(({ billing_reason }) => billing_reason === 'subscription_cycle')
-    .map(({ status, amount_paid }) => `${status} ${amount_paid}`);
 
 describe.each(SANDBOXES)('one move past renewals, with %s', (_, request) => {
   it('lets an endpoint add to each draft', async () => {
@@ -110,6 +68,26 @@ describe.each(SANDBOXES)('one move past renewals, with %s', (_, request) => {
     expect(await renewals(twin.stripe)).toEqual(['paid 1500']);
   });
 
+  it('pauses when asked to, and the client carries it on', async () => {
+    await using twin = await start(request);
+    await startFees(twin.stripe);
+    const { url, apiKey } = await platform();
+    const spans = [];
+    const client = new (class extends ControlClient {
+      call(name, args) {
+        spans.push(args.advance_seconds);
+        return super.call(name, { ...args, pause_after_seconds: args.pause_after_seconds && 0 });
+      }
+    })(url, apiKey);
+    const before = Date.parse((await twin.advanceClock(0)).now.stripe);
+    const move = await client.advanceClock(twin.id, 56 * DAY);
+
+    expect(new Set(spans).size).toBeGreaterThan(4);
+    expect(move).toEqual({ now: { stripe: expect.any(String) } });
+    expect(Math.floor((Date.parse(move.now.stripe) - before) / 3_600_000)).toBe(56 * 24);
+    expect(await renewals(twin.stripe)).toEqual(['paid 1500', 'paid 1500']);
+  });
+
   it('goes no further when its request is repeated', async () => {
     await using twin = await start(request);
     await startFees(twin.stripe);
@@ -132,15 +110,29 @@ describe.each(SANDBOXES)('one move past renewals, with %s', (_, request) => {
   });
 });
 
-it('gives up on an endpoint that never answers, once for the whole move', async () => {
-  await using twin = await start(PLAIN);
-  let heard = 0;
-  await startEndpoint(twin.stripe, () => new Promise(() => heard++));
-  await twin.advanceClock(115 * DAY);
+it('holds each draft behind a service that hangs for 72 hours, and waits for it only once', async () => {
+  await using twin = await start({ ...PLAIN, service: {} });
+  let isOver = false;
+  const move = twin.advanceClock(53 * DAY).finally(() => (isOver = true));
+  for (let [outcomes, timeouts] = [{}, 0]; !isOver;) {
+    const { stripe: delivery } = (await twin.control.fetchDeliveries(twin.id, { outcomes })).deliveries;
+    outcomes =
+      delivery && timeouts++ < 5 ? { stripe: { id: delivery.id, status: null, timed_out: true } } : {};
+  }
+  await move;
 
-  expect(await renewals(twin.stripe)).toEqual(Array(4).fill('paid 1000'));
-  // The first attempt has timed out, and the next is under way.
-  expect(heard).toBe(2);
+  expect(await renewals(twin.stripe)).toEqual(['draft 0', 'paid 1000']);
+  await twin.advanceClock(2 * DAY);
+  expect(await renewals(twin.stripe)).toEqual(['paid 1000', 'paid 1000']);
+});
+
+it('waits for an invoice.created that a fault delays', async () => {
+  const faults = [{ webhook: 'invoice.created', mode: 'late', delay_ms: 300 }];
+  await using twin = await start({ ...PLAIN, seed: { ...PLAIN.seed, faults } });
+  await startFees(twin.stripe);
+  await twin.advanceClock(30 * DAY);
+
+  expect(await renewals(twin.stripe)).toEqual(['paid 1500']);
 });
 
 it('moves in one step when nobody listens', async () => {

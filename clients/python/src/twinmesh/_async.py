@@ -63,7 +63,7 @@ class AsyncBox(Sandbox):
         return await _run(self._client, self._act(twin, person, operation, arguments))
 
     async def advance_clock(self, seconds: int) -> None:
-        await _run(self._client, self._control("POST", "/clock", advance_seconds=seconds))
+        await _run(self._client, self._advance_clock(seconds))
 
     async def close(self) -> None:
         try:

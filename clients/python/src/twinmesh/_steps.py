@@ -18,6 +18,9 @@ from ._tools import Tool, Toolbox, ToolForm
 T = TypeVar("T")
 Json = dict[str, Any]
 
+PAUSE_AFTER_SECONDS = 30
+"""A long move of the clock is made in several requests, so that none times out here or at a proxy."""
+
 
 class Request(NamedTuple):
     method: str
@@ -141,6 +144,18 @@ class Sandbox:
     def _act(self, twin: str, person: str, operation: str, arguments: Mapping[str, Any] | None) -> Steps[Any]:
         fields = {"twin": twin, "as": person, "operation": operation, "with": dict(arguments or {})}
         return (yield from self._control("POST", "/act", **fields))["reply"]
+
+    def _advance_clock(self, seconds: int) -> Steps[None]:
+        while True:
+            move = yield from self._control(
+                "POST", "/clock", advance_seconds=seconds, pause_after_seconds=PAUSE_AFTER_SECONDS
+            )
+            if "stopped" in move:
+                now = next(iter(move["now"].values()))
+                raise TwinmeshError(f"The clock stopped at {now}. {move['stopped']}", "too_large", move)
+            if "remaining_seconds" not in move:
+                return
+            seconds = move["remaining_seconds"]
 
     def _tape(self) -> Steps[list[Json]]:
         response = yield from _send(self._server, "GET", f"/sandboxes/{self.id}/tape")

@@ -75,7 +75,7 @@ class Box(Sandbox):
         return _run(self._client, self._act(twin, person, operation, arguments))
 
     def advance_clock(self, seconds: int) -> None:
-        _run(self._client, self._control("POST", "/clock", advance_seconds=seconds))
+        _run(self._client, self._advance_clock(seconds))
 
     def close(self) -> None:
         try:

@@ -175,8 +175,17 @@ export const sandboxRoutes = {
         .int()
         .min(0)
         .max(3660 * DAY_SECONDS),
+      pause_after_seconds: z
+        .int()
+        .min(0)
+        .optional()
+        .describe('Of real time. A move that takes longer then answers from where it has got to'),
     }),
-    output: z.object({ now: texts }),
+    output: z.object({
+      now: texts,
+      remaining_seconds: z.int().optional().describe('What is left of a move that paused or stopped'),
+      stopped: z.string().optional().describe('Why the clock cannot go on'),
+    }),
   }),
   act: route({
     method: 'POST',

@@ -140,6 +140,7 @@ export class Marker {
       if (event.event !== undefined && event.error !== null)
         this.refusedEvent ??= `${event.twin} refused the event "${event.event}" (${event.event_id}): ${event.error}`;
     }
+    if (event.kind === 'TwinClockEvent') this.refusedEvent ??= event.stopped;
     // It outranks a gap in a twin, since running the trial again may help.
     if (event.kind === 'TwinIncidentEvent') this.gap = { kind: 'platform_error', what: event.incident };
     if (event.lacking)

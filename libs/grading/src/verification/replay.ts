@@ -17,6 +17,7 @@ import {
   vendorPath,
   type ActEvent,
   type CallEvent,
+  type ClockEvent,
   type TapeEvent,
 } from '@twinmesh/tape';
 
@@ -93,7 +94,7 @@ export class Replayer {
 
   /** Goes back to the seeds. */
   async restart(): Promise<void> {
-    for (const host of this.hosts.values()) host.install(await host.rebuild(SPEC, 0));
+    for (const host of this.hosts.values()) await this.startOn(host);
     [this.begun, this.taped] = [false, []];
   }
 
@@ -110,8 +111,7 @@ export class Replayer {
     const host = await this.hostOf(event.twin);
     this.wallTime = Date.parse(event.ts);
     const sandbox = host.sandboxes.get(TAPE.sandboxId);
-    if (sandbox && (this.options.hasService || event.webhooks?.some(({ url }) => url === SERVICE)))
-      sandbox.world.hasService = true;
+    if (sandbox && event.webhooks?.some(({ url }) => url === SERVICE)) sandbox.world.hasService = true;
     const progress = (await this.react())?.progress;
     const isAnswer = event.kind === 'TwinClockEvent' && event.cause === 'answer';
     if (this.options.reacts && isReaction(event) && !isAnswer) {
@@ -133,7 +133,8 @@ export class Replayer {
     } else if (event.kind === 'TwinClockEvent') {
       if (event.cause === 'start') await host.direct(TAPE, { kind: 'begin' });
       else if (isAnswer) await host.direct(TAPE, { kind: 'answered' });
-      else await host.advanceClock(TAPE, event.advance_seconds, event.event_id);
+      else if (event.stopped) this.taped.push(event);
+      else await this.pass(host, event);
     } else if (event.kind === 'TwinAnswerEvent' || event.kind === 'TwinIncidentEvent') this.taped.push(event);
     else if (event.kind === 'TwinWebhookEvent') sandbox?.database.fold(event.deltas);
     else if (sandbox && event.kind === 'TwinRestoreEvent') {
@@ -160,7 +161,7 @@ export class Replayer {
   /** Lets every event happen that needs no call, as for an agent that only waits. */
   async wait(): Promise<void> {
     let agenda = await this.react();
-    while (agenda && agenda.pending.length > 0) agenda = await this.director?.skip();
+    while (agenda && agenda.pending.length > 0 && !agenda.stopped) agenda = await this.director?.skip();
     for (const host of this.hosts.values()) {
       const world = host.sandboxes.get(TAPE.sandboxId)?.world;
       while (world && host.catalogue.twin.held?.isWaiting(world))
@@ -168,10 +169,29 @@ export class Replayer {
     }
   }
 
+  /** Other calls than the taped ones may make more fall due than fits in one leg. */
+  private async pass(
+    host: TwinHost,
+    { event_id: id, advance_seconds, remaining_seconds = 0 }: ClockEvent,
+  ): Promise<void> {
+    const furtherMs = Math.round(remaining_seconds * 1000);
+    for (const to = Math.round(advance_seconds * 1000); ;) {
+      const { moved = 0, full } = await host.direct(TAPE, { kind: 'move', id, to, furtherMs });
+      if (moved >= to || full) return;
+    }
+  }
+
   private async react(): Promise<Agenda | undefined> {
     const agenda = await (this.begun ? this.director?.settle() : this.director?.begin());
     this.begun = true;
     return agenda;
+  }
+
+  /** An event may reach a twin before any of its taped events does, so it is told of the service at once. */
+  private async startOn(host: TwinHost): Promise<void> {
+    const sandbox = await host.rebuild(SPEC, 0);
+    sandbox.world.hasService = this.options.hasService === true;
+    host.install(sandbox);
   }
 
   private async hostOf(twin: string): Promise<TwinHost> {
@@ -189,7 +209,7 @@ export class Replayer {
         wallTime: () => this.wallTime,
         onBug: () => undefined,
       });
-      await host.create(SPEC);
+      await this.startOn(host);
       this.hosts.set(twin, host);
     }
     return host;

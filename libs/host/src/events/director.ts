@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Handover, Pickup } from '../webhooks.js';
-import { letListenersAnswer, LONGEST_MOVE_MS, type Stop } from './legs.js';
+import { endOfLeg, LOOK_AGAIN_MS, type Stop } from './legs.js';
 import type { Act, Cue } from './script.js';
 
 /** Why the clock jumps: by itself to an event, or since a wait was asked for. */
@@ -14,7 +15,11 @@ export type Direction =
   | { readonly kind: 'begin' }
   | { readonly kind: 'answered' }
   | ({ readonly kind: 'pickup' } & Pickup)
-  | { readonly kind: 'reach'; readonly time: number; readonly cause: Jump }
+  /** `furtherMs` is how far beyond that the clock is to go before anyone looks. */
+  | { readonly kind: 'reach'; readonly time: number; readonly cause: Jump; readonly furtherMs?: number }
+  /** Goes on with a move by a span, until it has covered `to` milliseconds. Without `to`, it only looks. */
+  | { readonly kind: 'move'; readonly id: string; readonly to?: number; readonly furtherMs?: number }
+  | { readonly kind: 'halt' }
   | { readonly kind: 'cue'; readonly cue: Pick<Cue, 'event' | 'occurrence' | 'with'> }
   | { readonly kind: 'act'; readonly requestId: string; readonly act: Act }
   | { readonly kind: 'peek'; readonly act: Act };
@@ -37,6 +42,8 @@ export interface Report extends Stop {
   readonly happened: readonly string[];
   readonly progress: number;
   readonly pollingAt?: number;
+  /** Of a `move`: the milliseconds that it has covered. */
+  readonly moved?: number;
   /** Of an `act`. */
   readonly outcome?: ActOutcome;
   /** Of a `pickup`. */
@@ -53,10 +60,12 @@ export interface Agenda {
   readonly wakeAt?: number;
   /** For the envelope of the agent's next call. */
   readonly progress: number;
+  /** Why the clock has stopped, so that nothing pending will happen. */
+  readonly stopped?: string;
 }
 
 /**
- * Makes a sandbox's events happen, across its twins. It holds no state, and any number may run at once: whoever
+ * Moves a sandbox's clock and makes its events happen, across its twins. It holds no state, and any number may run at once: whoever
  * comes next finishes what one that died had begun.
  */
 export class Director {
@@ -90,57 +99,94 @@ export class Director {
     return this.run([], pending[0]?.dueAt);
   }
 
-  /** Moves the clock on, stopping for each event and each awaited answer on the way. Call `settle` first. */
-  async advanceTo(until: number): Promise<Agenda> {
-    await this.run([], until, 'wait');
-    await this.reach(until, 'wait');
-    return this.agenda();
+  /**
+   * Moves the clock on, stopping for each event and each awaited answer on the way. Once `patienceMs` are spent it ends
+   * at the next such stop. Call `settle` or `look` first.
+   */
+  advanceTo(until: number, patienceMs = Infinity): Promise<Agenda> {
+    return this.run([], until, 'wait', patienceMs);
   }
 
-  private async run(opening: readonly Cue[] = [], until = 0, cause: Jump = 'event'): Promise<Agenda> {
-    for (const started = performance.now(); ;) {
+  private async run(
+    opening: readonly Cue[] = [],
+    until?: number,
+    cause: Jump = 'event',
+    patienceMs = this.isListenedTo() ? LONGEST_JUMP_MS : Infinity,
+  ): Promise<Agenda> {
+    const started = performance.now();
+    for (let isImpatient = false; ;) {
       const agenda = this.agenda(opening);
       const [cue] = agenda.pending;
       if (cue && cue.dueAt <= agenda.now) {
-        await this.reach(cue.dueAt, cause);
+        await this.align(cue.dueAt, cause);
         await this.direct(cue.twin, { kind: 'cue', cue });
         continue;
       }
-      if (agenda.now >= until) return agenda;
-      const spentMs = performance.now() - started;
-      const { stopAt, awaitsAnswer } = spentMs < LONGEST_MOVE_MS ? this.stop() : {};
+      if (until === undefined) return agenda;
       const goal = Math.min(until, cue?.dueAt ?? until);
-      const next = Math.min(goal, stopAt ?? goal);
-      // The agent that polls may be the listener too, so its call must not wait.
-      if (cause === 'event' && (awaitsAnswer || (next < goal && spentMs > LONGEST_JUMP_MS))) return agenda;
-      if (awaitsAnswer) await letListenersAnswer().then(() => this.look());
-      else await this.reach(next, this.isListenedTo() ? 'wait' : cause);
+      const reports = [...this.reports];
+      const full = reports.find(([, { full, dueAt = Infinity }]) => full && dueAt <= goal);
+      if (full) {
+        await this.direct(full[0], { kind: 'halt' });
+        return this.agenda();
+      }
+      const isThere = cause === 'wait' ? reports.every(([, { now }]) => now >= until) : agenda.now >= until;
+      if (isThere || (isImpatient && agenda.now < until)) return agenda;
+      if (reports.some(([, { awaitsAnswer }]) => awaitsAnswer)) {
+        // The agent that polls may be the listener too, so its call must not wait.
+        if (cause === 'event') return agenda;
+        await sleep(LOOK_AGAIN_MS).then(() => this.look());
+      } else if (!(await this.goLeg(Math.min(goal, this.nextStop()), this.isListenedTo() ? 'wait' : cause))) {
+        isImpatient = false;
+        continue;
+      }
+      isImpatient = performance.now() - started >= patienceMs;
     }
   }
 
-  private async reach(time: number, cause: Jump): Promise<void> {
+  /**
+   * The twin whose work comes first leads, up to where another has work. It may stop short, after much work, and
+   * the others follow only as far as it got. So all have one time, wherever a move ends. Gives whether that is the goal.
+   */
+  private async goLeg(goal: number, cause: Jump): Promise<boolean> {
+    const behind = this.twins
+      .map((twin) => ({ twin, ...(this.reports.get(twin) as Report) }))
+      .filter(({ now }) => now < goal)
+      .map(({ twin, now, dueAt }) => ({ twin, now, end: Math.min(goal, endOfLeg(now, dueAt)) }))
+      .sort((a, b) => a.end - b.end);
+    let time = behind[1]?.end ?? goal;
+    for (const { twin, now } of behind)
+      if (now < time) {
+        const reached = await this.direct(twin, { kind: 'reach', time, cause, furtherMs: goal - time });
+        time = Math.min(time, reached.now);
+      }
+    return time >= goal;
+  }
+
+  /** Pinned clocks tick apart. One that must stand for now is left behind, since an event does not wait. */
+  private async align(time: number, cause: Jump): Promise<void> {
     for (const twin of this.twins)
-      if ((this.reports.get(twin)?.now ?? 0) < time) await this.direct(twin, { kind: 'reach', time, cause });
+      for (let at = this.reports.get(twin) as Report; at.now < time && !at.awaitsAnswer && !at.full;)
+        at = await this.direct(twin, { kind: 'reach', time, cause });
   }
 
   private isListenedTo(): boolean {
     return [...this.reports.values()].some(({ isListenedTo }) => isListenedTo);
   }
 
-  private stop(): Required<Stop> {
-    const reports = [...this.reports.values()];
-    return {
-      stopAt: Math.min(...reports.map(({ stopAt }) => stopAt ?? Infinity)),
-      awaitsAnswer: reports.some(({ awaitsAnswer }) => awaitsAnswer),
-    };
+  private nextStop(): number {
+    const heard = [...this.reports.values()].filter(({ hasListener }) => hasListener);
+    return Math.min(...heard.map(({ now, dueAt }) => endOfLeg(now, dueAt)));
   }
 
-  private async look(): Promise<void> {
+  async look(): Promise<void> {
     await Promise.all(this.twins.map((twin) => this.direct(twin, { kind: 'look' })));
   }
 
-  private async direct(twin: string, direction: Direction): Promise<void> {
-    this.reports.set(twin, await this.send(twin, direction));
+  private async direct(twin: string, direction: Direction): Promise<Report> {
+    const report = await this.send(twin, direction);
+    this.reports.set(twin, report);
+    return report;
   }
 
   private agenda(opening: readonly Cue[] = []): Agenda {
@@ -153,9 +199,10 @@ export class Director {
     return {
       pending,
       now,
-      skipTo: Math.min(pending[0]?.dueAt ?? now, this.stop().stopAt),
+      skipTo: Math.min(pending[0]?.dueAt ?? now, this.nextStop()),
       wakeAt: pending[0] && reports[0]?.timeFlows ? Date.now() + pending[0].dueAt - now : undefined,
       progress: reports.reduce((sum, { progress }) => sum + progress, 0),
+      stopped: reports.find(({ hasHalted, full }) => hasHalted && full)?.full,
     };
   }
 }

@@ -33,9 +33,14 @@ export class Stage {
     let outcome: ActOutcome | undefined;
     if (direction.kind === 'begin') opening = this.begin(sandbox);
     else if (direction.kind === 'reach' && database.now() < direction.time)
-      this.backstage.moveClock(sandbox, direction.time - database.now(), {
-        cause: direction.cause,
-      });
+      await this.backstage.goLeg(
+        sandbox,
+        direction.time - database.now(),
+        { cause: direction.cause },
+        direction.furtherMs,
+      );
+    else if (direction.kind === 'move') await this.move(sandbox, direction);
+    else if (direction.kind === 'halt') this.backstage.halt(sandbox);
     else if (direction.kind === 'answered') this.backstage.moveClock(sandbox, 0, { cause: 'answer' });
     else if (direction.kind === 'cue') await this.happen(sandbox, direction.cue);
     else if (direction.kind === 'act') outcome = await this.act(sandbox, direction.requestId, direction.act);
@@ -53,8 +58,15 @@ export class Stage {
         .map(({ id }) => id),
       progress: sandbox.polls.progress,
       pollingAt: sandbox.polls.pollingAt,
+      moved: direction.kind === 'move' ? sandbox.moves?.get(direction.id) : undefined,
       outcome,
     };
+  }
+
+  private async move(sandbox: Sandbox, { id, to, furtherMs }: Direction & { kind: 'move' }): Promise<void> {
+    const moved = sandbox.moves?.get(id);
+    if (to !== undefined && (moved === undefined || moved < to))
+      await this.backstage.goLeg(sandbox, to - (moved ?? 0), { move: id }, furtherMs);
   }
 
   private isListenedTo({ database, world, dueAt }: Sandbox): boolean {

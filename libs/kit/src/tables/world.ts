@@ -16,6 +16,8 @@ export class WorldBase {
   difference: string | undefined = undefined;
   /** A service hears every webhook. */
   hasService = false;
+  /** In `onTime`, during a move of the clock: the time at which it next waits for anyone. */
+  movingTo: number | undefined = undefined;
 
   constructor(readonly database: Database) {
     this.ids = new Ids(database);

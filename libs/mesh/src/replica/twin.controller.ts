@@ -42,12 +42,6 @@ export class TwinController {
     });
   }
 
-  advanceClock(request: wire.AdvanceClockRequest, metadata: Metadata): Promise<wire.AdvanceClockResponse> {
-    return this.on(request, metadata, async (host, tape) => ({
-      nowMs: await host.advanceClock(tape, request.seconds, request.requestId),
-    }));
-  }
-
   direct(request: wire.DirectRequest, metadata: Metadata): Promise<wire.DirectResponse> {
     return this.on(request, metadata, async (host, tape) => ({
       report: JSON.stringify(await host.direct(tape, JSON.parse(request.direction) as Direction)),

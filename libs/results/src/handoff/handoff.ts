@@ -24,7 +24,8 @@ const ADVICE: Readonly<Record<Cause, string>> = {
   damaged_tape: 'The record of the run is damaged. Leave the agent as it is, and run again.',
   check_error: 'A criterion could not be evaluated. Fix the task, not the agent.',
   ci_not_run: 'Nothing ran the CI jobs. Leave the agent as it is, and use "twinmesh run" or startTwins.',
-  refused_event: "A twin refused one of the task's events. Correct the event, or the seed that it needs.",
+  refused_event:
+    "A twin refused one of the task's events, or filled up as time passed. Correct the event, or the seed that it needs.",
   no_code_criterion: 'Give the task a [code] criterion, and leave the agent as it is.',
   unread_criterion: 'Reword the criterion as a check, or have it read with --narrator or "twinmesh review".',
   no_vendor_call: 'See that the agent calls the twins at the URLs that it is given.',

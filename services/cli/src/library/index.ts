@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { ControlApi, SandboxLaunch } from '@twinmesh/api';
+import { ApiError, type ControlApi, type SandboxLaunch } from '@twinmesh/api';
 import {
   bindCriteria,
   directoryFiles,
@@ -141,7 +141,9 @@ async function open(
     async advanceClock(seconds) {
       if (!Number.isSafeInteger(seconds) || seconds < 0)
         throw new RangeError('The clock moves forward by whole seconds');
-      await control.advanceClock(id, seconds);
+      const { now, stopped } = await control.advanceClock(id, seconds);
+      if (stopped)
+        throw new ApiError('too_large', `The clock stopped at ${Object.values(now)[0]}. ${stopped}`);
     },
     act: async <Reply>(act: Act) => (await control.act(id, act)).reply as Reply,
     fork: (at) => open(() => control.fork(id, at), task),

@@ -17,7 +17,7 @@ export const sandboxHandlers: Handlers<typeof sandboxRoutes> = {
   snapshot: async ({ team, params }) => new SerialisedAnswer(await team.snapshotJson(params.id)),
   restore: ({ team, params, body, requestId }) => team.restore(params.id, body, requestId),
   advanceClock: ({ team, params, input, requestId }) =>
-    team.advanceClock(params.id, input.advance_seconds, requestId),
+    team.advanceClock(params.id, input.advance_seconds, input, requestId),
   act: ({ team, params, input, requestId }) => team.act(params.id, input, requestId),
   runEvents: ({ team, params, input, requestId }) => team.runEvents(params.id, input, requestId),
   fetchDeliveries: ({ team, params, input }) => team.fetchDeliveries(params.id, input),

@@ -35,7 +35,7 @@ import {
 import { Undelivered } from '@twinmesh/store';
 
 const PATIENCE_MS = 20_000;
-/** A seed may be large, a move of the clock may make a great deal due, and a restore may change every row. */
+/** A seed may be large, a great deal may be due at one time, and a restore may change every row. */
 const LONG_WORK_MS = 170_000;
 const OUTAGE_PATIENCE_MS = 1500;
 const DESTROY_WITHIN_MS = 2000;
@@ -108,10 +108,6 @@ export class RemoteTwin implements TwinControl {
   async restore(tape: TapeRef, { hash, seed }: LoadedSeed, requestId: string): Promise<void> {
     await this.connections.store.seeds.put(hash, seed);
     await this.ask(methods.restore, { tape, snapshotHash: hash, requestId }, LONG_WORK_MS);
-  }
-
-  async advanceClock(tape: TapeRef, seconds: number, requestId: string): Promise<number> {
-    return (await this.ask(methods.advanceClock, { tape, seconds, requestId }, LONG_WORK_MS)).nowMs;
   }
 
   async direct(tape: TapeRef, direction: Direction): Promise<Report> {

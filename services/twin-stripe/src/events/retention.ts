@@ -5,10 +5,12 @@ import { requestBehind } from './requests.js';
 
 /** Stripe's API gives an event for 30 days: https://docs.stripe.com/api/events */
 const isRecent = (world: StripeWorld, created: number): boolean =>
-  created >= Math.floor(world.now() / 1000) - 30 * DAY;
+  created >= Math.floor((world.movingTo ?? world.now()) / 1000) - 30 * DAY;
 
-export const isRetained = (world: StripeWorld, { id, created }: StripeEvent): boolean =>
-  isRecent(world, created) || world.events.seeded(id) !== undefined;
+/** One that kept only its object's id is gone already, though the move that made it is not over. */
+export const isRetained = (world: StripeWorld, { id, created, data }: StripeEvent): boolean =>
+  (isRecent(world, created) && Object.keys(data.object ?? {}).length > 2) ||
+  world.events.seeded(id) !== undefined;
 
 const unstored = new WeakMap<StripeEvent, StripeEvent['data']>();
 

@@ -64,17 +64,6 @@ export interface RestoreRequest {
 export interface RestoreResponse {
 }
 
-export interface AdvanceClockRequest {
-  tape: Tape | undefined;
-  seconds: number;
-  /** Repeating a request id does nothing. */
-  requestId: string;
-}
-
-export interface AdvanceClockResponse {
-  nowMs: number;
-}
-
 export interface DirectRequest {
   tape:
     | Tape
@@ -627,120 +616,6 @@ export const RestoreResponse: MessageFns<RestoreResponse> = {
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
-        }
-        if ((tag & 7) === 4 || tag === 0) {
-          break;
-        }
-        reader.skip(tag & 7);
-      }
-      return message;
-    } finally {
-      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
-    }
-  },
-};
-
-function createBaseAdvanceClockRequest(): AdvanceClockRequest {
-  return { tape: undefined, seconds: 0, requestId: "" };
-}
-
-export const AdvanceClockRequest: MessageFns<AdvanceClockRequest> = {
-  encode(message: AdvanceClockRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.tape !== undefined) {
-      Tape.encode(message.tape, writer.uint32(10).fork()).join();
-    }
-    if (message.seconds !== 0) {
-      writer.uint32(16).int64(message.seconds);
-    }
-    if (message.requestId !== "") {
-      writer.uint32(26).string(message.requestId);
-    }
-    return writer;
-  },
-
-  decode(input: BinaryReader | Uint8Array, length?: number): AdvanceClockRequest {
-    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
-    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
-    if (previousRecursionDepth >= 100) {
-      throw new globalThis.Error("protobuf decode recursion limit exceeded");
-    }
-    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
-    try {
-      const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseAdvanceClockRequest();
-      while (reader.pos < end) {
-        const tag = reader.uint32();
-        switch (tag >>> 3) {
-          case 1: {
-            if (tag !== 10) {
-              break;
-            }
-
-            message.tape = Tape.decode(reader, reader.uint32());
-            continue;
-          }
-          case 2: {
-            if (tag !== 16) {
-              break;
-            }
-
-            message.seconds = longToNumber(reader.int64());
-            continue;
-          }
-          case 3: {
-            if (tag !== 26) {
-              break;
-            }
-
-            message.requestId = reader.string();
-            continue;
-          }
-        }
-        if ((tag & 7) === 4 || tag === 0) {
-          break;
-        }
-        reader.skip(tag & 7);
-      }
-      return message;
-    } finally {
-      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
-    }
-  },
-};
-
-function createBaseAdvanceClockResponse(): AdvanceClockResponse {
-  return { nowMs: 0 };
-}
-
-export const AdvanceClockResponse: MessageFns<AdvanceClockResponse> = {
-  encode(message: AdvanceClockResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.nowMs !== 0) {
-      writer.uint32(8).int64(message.nowMs);
-    }
-    return writer;
-  },
-
-  decode(input: BinaryReader | Uint8Array, length?: number): AdvanceClockResponse {
-    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
-    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
-    if (previousRecursionDepth >= 100) {
-      throw new globalThis.Error("protobuf decode recursion limit exceeded");
-    }
-    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
-    try {
-      const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseAdvanceClockResponse();
-      while (reader.pos < end) {
-        const tag = reader.uint32();
-        switch (tag >>> 3) {
-          case 1: {
-            if (tag !== 8) {
-              break;
-            }
-
-            message.nowMs = longToNumber(reader.int64());
-            continue;
-          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1331,9 +1206,7 @@ export interface TwinControlServiceClient {
 
   restore(request: RestoreRequest): Observable<RestoreResponse>;
 
-  advanceClock(request: AdvanceClockRequest): Observable<AdvanceClockResponse>;
-
-  /** One step of the task's events, or a person's act. */
+  /** One step of the task's events or of a move of the clock, or a person's act. */
 
   direct(request: DirectRequest): Observable<DirectResponse>;
 
@@ -1364,11 +1237,7 @@ export interface TwinControlServiceController {
 
   restore(request: RestoreRequest): Promise<RestoreResponse> | Observable<RestoreResponse> | RestoreResponse;
 
-  advanceClock(
-    request: AdvanceClockRequest,
-  ): Promise<AdvanceClockResponse> | Observable<AdvanceClockResponse> | AdvanceClockResponse;
-
-  /** One step of the task's events, or a person's act. */
+  /** One step of the task's events or of a move of the clock, or a person's act. */
 
   direct(request: DirectRequest): Promise<DirectResponse> | Observable<DirectResponse> | DirectResponse;
 
@@ -1383,17 +1252,7 @@ export interface TwinControlServiceController {
 
 export function TwinControlServiceControllerMethods() {
   return function (constructor: Function) {
-    const grpcMethods: string[] = [
-      "create",
-      "reset",
-      "snapshot",
-      "restore",
-      "advanceClock",
-      "direct",
-      "seal",
-      "destroy",
-      "describe",
-    ];
+    const grpcMethods: string[] = ["create", "reset", "snapshot", "restore", "direct", "seal", "destroy", "describe"];
     for (const method of grpcMethods) {
       const descriptor: any = Reflect.getOwnPropertyDescriptor(constructor.prototype, method);
       GrpcMethod("TwinControlService", method)(constructor.prototype[method], method, descriptor);
@@ -1454,17 +1313,7 @@ export const TwinControlServiceService = {
     responseSerialize: (value: RestoreResponse): Buffer => Buffer.from(RestoreResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): RestoreResponse => RestoreResponse.decode(value),
   },
-  advanceClock: {
-    path: "/twin.v1.TwinControlService/AdvanceClock" as const,
-    requestStream: false as const,
-    responseStream: false as const,
-    requestSerialize: (value: AdvanceClockRequest): Buffer => Buffer.from(AdvanceClockRequest.encode(value).finish()),
-    requestDeserialize: (value: Buffer): AdvanceClockRequest => AdvanceClockRequest.decode(value),
-    responseSerialize: (value: AdvanceClockResponse): Buffer =>
-      Buffer.from(AdvanceClockResponse.encode(value).finish()),
-    responseDeserialize: (value: Buffer): AdvanceClockResponse => AdvanceClockResponse.decode(value),
-  },
-  /** One step of the task's events, or a person's act. */
+  /** One step of the task's events or of a move of the clock, or a person's act. */
   direct: {
     path: "/twin.v1.TwinControlService/Direct" as const,
     requestStream: false as const,
@@ -1511,8 +1360,7 @@ export interface TwinControlServiceServer extends UntypedServiceImplementation {
   reset: handleUnaryCall<ResetRequest, ResetResponse>;
   snapshot: handleServerStreamingCall<SnapshotRequest, SnapshotResponse>;
   restore: handleUnaryCall<RestoreRequest, RestoreResponse>;
-  advanceClock: handleUnaryCall<AdvanceClockRequest, AdvanceClockResponse>;
-  /** One step of the task's events, or a person's act. */
+  /** One step of the task's events or of a move of the clock, or a person's act. */
   direct: handleUnaryCall<DirectRequest, DirectResponse>;
   /** Stops the sandbox's calls and gives the end of its hash chain. */
   seal: handleUnaryCall<SealRequest, SealResponse>;
