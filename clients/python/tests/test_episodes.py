@@ -158,7 +158,9 @@ def test_a_move_of_the_clock_that_pauses_is_carried_on(twins, monkeypatch):
     seed = {
         "customers": [{"id": "cus_1"}],
         "products": [{"id": "prod_1", "name": "Plan"}],
-        "prices": [{"id": "price_1", "product": "prod_1", "unit_amount": 0, "recurring": {"interval": "day"}}],
+        "prices": [
+            {"id": "price_1", "product": "prod_1", "unit_amount": 0, "recurring": {"interval": "day"}},
+        ],
         "subscriptions": [{"customer": "cus_1", "items": [{"price": "price_1"}]}],
         "webhook_endpoints": [{"url": "https://never-sent.test/", "enabled_events": ["invoice.created"]}],
     }

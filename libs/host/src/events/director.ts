@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Handover, Pickup } from '../webhooks.js';
-import { endOfLeg, LOOK_AGAIN_MS, type Stop } from './legs.js';
+import { endOfLeg, LOOK_AGAIN_MS, SHORTEST_LEG_MS, type Stop } from './legs.js';
 import type { Act, Cue } from './script.js';
 
 /** Why the clock jumps: by itself to an event, or since a wait was asked for. */
@@ -160,7 +160,8 @@ export class Director {
         const reached = await this.direct(twin, { kind: 'reach', time, cause, furtherMs: goal - time });
         time = Math.min(time, reached.now);
       }
-    return time >= goal;
+    // Where time flows, a twin meets its stop a little sooner than it said.
+    return goal - time < SHORTEST_LEG_MS;
   }
 
   /** Pinned clocks tick apart. One that must stand for now is left behind, since an event does not wait. */

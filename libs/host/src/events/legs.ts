@@ -15,6 +15,6 @@ export interface Stop {
 export const LOOK_AGAIN_MS = 10;
 
 /** A leg makes headway even if something is overdue. */
-const SHORTEST_LEG_MS = 1000;
+export const SHORTEST_LEG_MS = 1000;
 
 export const endOfLeg = (now: number, dueAt = Infinity): number => Math.max(dueAt, now + SHORTEST_LEG_MS);
