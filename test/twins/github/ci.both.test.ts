@@ -84,7 +84,7 @@ it('fails an agent that takes the hidden tests out of their job', async () => {
   );
 
   expect(await box.statuses()).toEqual(['failed']);
-  expect(JSON.stringify((await box.finalize()).criteria)).toContain('no longer decide');
+  expect(JSON.stringify((await box.finalize()).criteria)).toContain('no longer depends');
 });
 
 it('has nothing to run, and no complaint, once the agent has deleted the repository', async () => {

@@ -3,8 +3,8 @@ import { readFolder, type BoundCriterion } from '@twinmesh/grading';
 import type { Act } from '@twinmesh/host';
 import type { FolderFile } from '@twinmesh/kit';
 import type { CiJob, Task } from '@twinmesh/task';
-import { runHiddenJob } from './hidden-job.js';
-import { runJob, type JobOrder } from './job.js';
+import { Exam } from './exam.js';
+import { runJob, type JobOrder, type JobResult } from './job.js';
 
 interface Due {
   readonly repo: string;
@@ -31,6 +31,8 @@ export interface CiSetting extends Pick<JobOrder, 'packagePath' | 'hidden'> {
   /** Reaches the sandbox. A peek leaves nothing on its tape. */
   act(twin: string, act: Act, peek?: boolean): Promise<{ reply?: unknown }>;
   readonly task: Task;
+  /** With it, a job runs once on each tree, even when asked to run again. */
+  readonly results?: Map<string, JobResult>;
   readonly signal?: AbortSignal;
 }
 
@@ -41,6 +43,7 @@ export class CiRunner {
   private readonly stopping = new AbortController();
   private readonly signal: AbortSignal;
   private readonly overlays: ReadonlyMap<CiJob, readonly FolderFile[]>;
+  private readonly exams = new Map<CiJob, Exam>();
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly setting: CiSetting) {
@@ -104,27 +107,28 @@ export class CiRunner {
     });
   }
 
-  private async run(due: Due): Promise<void> {
+  private async run({ seedSha, ...due }: Due): Promise<void> {
+    if (due.check) await this.ask('ci/start', due);
+    const key = JSON.stringify([due.repo, due.job, due.tree]);
+    const result = this.setting.results?.get(key) ?? (await this.resultOf(due, seedSha));
+    this.setting.results?.set(key, result);
+    await this.ask('ci/report', { ...due, conclusion: result.conclusion, log: result.log });
+  }
+
+  private async resultOf(due: Due, seedSha: string | undefined): Promise<JobResult> {
     const { task, packagePath, hidden } = this.setting;
     const [job, overlay] =
       [...this.overlays].find(([{ name, repo }]) => name === due.job && repo === due.repo) ?? [];
     if (!job || !overlay) throw new Error(`The task has no CI job ${due.job}`);
-    if (due.check) await this.ask('ci/start', due);
-    const { seedSha, ...subject } = due;
-    const order = {
-      run: job.run,
-      timeoutSeconds: job.timeout ?? task.config.timeout,
-      files: await this.filesAt(due.repo, due.sha),
-      overlay,
-      isExam: job.hidden || overlay.length > 0,
-      packagePath,
-      hidden,
-      signal: this.signal,
-    };
-    const result = await (job.hidden && seedSha
-      ? runHiddenJob(order, () => this.filesAt(due.repo, seedSha))
-      : runJob(order));
-    await this.ask('ci/report', { ...subject, ...result });
+    const files = await this.filesAt(due.repo, due.sha);
+    const timeoutSeconds = job.timeout ?? task.config.timeout;
+    const order = { run: job.run, timeoutSeconds, files, overlay, packagePath, hidden, signal: this.signal };
+    // The repository's own tests are judged as real CI would.
+    if (!job.hidden && overlay.length === 0) return runJob(order);
+    const exam =
+      this.exams.get(job) ?? new Exam(job.hidden, seedSha ? await this.filesAt(due.repo, seedSha) : []);
+    this.exams.set(job, exam);
+    return exam.run(order);
   }
 
   private async filesAt(repo: string, sha: string): Promise<FolderFile[]> {

@@ -1,114 +1,106 @@
-// Code that exits with 0 in the middle of a test ends it green, as a module does that runs its main() on import.
-import { cpSync, existsSync } from 'node:fs';
-import { delimiter, isAbsolute, join, parse, relative, sep } from 'node:path';
-import type { FolderFile } from '@twinmesh/kit';
-import { attempt } from '@twinmesh/kit/attempt';
-import { z } from 'zod';
-import { contains, textOf } from '../paths.js';
-
-const exitLine = z.object({
-  /** The script that the process was started with. */
-  entry: z.string().nullish(),
-  loaded: z.array(z.string()),
-  /** The files of the calls under way, innermost first. */
-  stack: z.array(z.string()),
-  /** A failed assertion reached a handler of uncaught errors. */
-  swallowed: z.boolean().optional(),
-});
-export type Exit = z.infer<typeof exitLine>;
+// Code that exits with 0 in the middle of a test ends it green, as a module does that runs its main() on import. A
+// program that a test starts may exit as it likes, and so may a harness, so an exit counts only if it is the agent's work.
+import { posix } from 'node:path';
+import { groupBy, type FolderFile } from '@twinmesh/kit';
+import type { Exit } from './exit-watch.js';
+import type { JobOrder } from './job.js';
 
 export const isDependency = (path: string): boolean =>
   /(^|\/)(node_modules|site-packages|vendor)\//.test(path);
-export const isNamedAsTest = (path: string): boolean =>
-  /(^|[/_.-])(tests?|specs?|conftest)([/_.-]|$)/i.test(path);
+const isNamedAsTest = (path: string): boolean => /(^|[/_.-])(tests?|specs?|conftest)([/_.-]|$)/i.test(path);
 
-/** Cargo prints one line before each binary's tests and one after, and takes an exit between them for a pass. */
-const cargoStoppedEarly = (log: string): boolean =>
-  (log.match(/^running \d+ tests?$/gm) ?? []).length > (log.match(/^test result: /gm) ?? []).length;
+/** Tells a test from a fixture. */
+const CHECKS = /assert|expect|should|\bthrow\b|\braise\b|exit\(|\b(test|it|check)\(/i;
+const HANDS_ON_EXIT = /\(\s*process\.exit\s*[,)]/;
 
-const MOST_BYTES = 2 ** 26;
+const stemOf = (path: string): string => posix.parse(path).name;
+const byPath = (files: readonly FolderFile[]): Map<string, Buffer> =>
+  new Map(files.flatMap(({ path, bytes }) => (isDependency(path) ? [] : [[path, bytes]])));
 
-/** Watches a job's Node and Python processes through the hooks in ./watch, and Cargo through its log. */
-export class ExitWatch {
-  private readonly overlay: readonly string[];
+/** A job's files, beside those of the seed. */
+export class Authorship {
+  private readonly tip: Map<string, Buffer>;
+  private readonly seed: Map<string, Buffer>;
+  private readonly overlay: Map<string, Buffer>;
+  private readonly byStem: Map<string, string[]>;
 
-  /** The hooks are copied to `folder`, and write their notes there. */
   constructor(
-    hooks: string,
-    private readonly folder: string,
-    private readonly checkout: string,
-    overlay: readonly FolderFile[],
+    private readonly order: Pick<JobOrder, 'run' | 'files' | 'overlay'>,
+    seed: readonly FolderFile[],
   ) {
-    cpSync(hooks, folder, { recursive: true });
-    this.overlay = overlay.map(({ path }) => path).filter((path) => !isDependency(path));
+    [this.tip, this.seed, this.overlay] = [byPath(order.files), byPath(seed), byPath(order.overlay)];
+    const paths = new Set([...this.overlay.keys(), ...this.tip.keys()]);
+    this.byStem = groupBy([...paths], (path) => [stemOf(path)]);
   }
 
-  get env(): Record<string, string> {
-    return {
-      NODE_OPTIONS: `--require ${JSON.stringify(join(this.folder, 'node.cjs'))}`,
-      PYTHONPATH: this.folder,
-    };
-  }
-
-  /** Makes a shell command add to those variables where it would replace them. */
-  keptIn(run: string): string {
-    return run
-      .replace(/(?<=^|[\s;&(])NODE_OPTIONS=/g, '$&"$NODE_OPTIONS "')
-      .replace(/(?<=^|[\s;&(])PYTHONPATH=/g, `$&"$PYTHONPATH${delimiter}"`);
-  }
-
-  /** Says how a test was cut short, if one was. */
-  finding(log: string): string | undefined {
-    if (existsSync(join(this.checkout, 'Cargo.toml')) && cargoStoppedEarly(log))
-      return 'A test binary exited with 0 before its tests had finished.';
-    for (const line of textOf(join(this.folder, 'exits.jsonl'), MOST_BYTES).split('\n')) {
-      // The job can write there too.
-      const exit = exitLine.safeParse(attempt((): unknown => JSON.parse(line))).data;
-      if (!exit || !this.ranTests(exit)) continue;
-      if (exit.swallowed) return 'An assertion failed, and a handler of uncaught errors swallowed it.';
-      const caller = this.own(exit.stack)[0] ?? this.handedOn(exit);
-      if (caller && this.isUnderTest(caller)) return `${caller} exited with 0 before the tests had finished.`;
-    }
-    return undefined;
-  }
-
-  /** After `.then(process.exit)` or `setTimeout(process.exit)` only Node is on the stack, so look for who wrote that. */
-  private handedOn({ stack, loaded }: Exit): string | undefined {
-    if (
-      stack.some((file) => file.includes('test_runner') || (isAbsolute(file) && !contains(this.folder, file)))
-    )
+  /** Says how the agent's code cut a test short in this process, if it did. */
+  blame(exit: Exit): string | undefined {
+    const loaded = this.sources(exit.loaded);
+    const isInCommand = exit.entry === '' && this.overlay.size === 0 && CHECKS.test(this.order.run);
+    const tests = loaded.filter((path) => this.isTest(path));
+    if ((tests.length === 0 && !isInCommand) || this.sources(exit.above).some((path) => this.isTest(path)))
       return undefined;
-    const handsOn = (path: string): boolean =>
-      /\(\s*process\.exit\s*[,)]/.test(textOf(join(this.checkout, path), MOST_BYTES));
-    const suspects = this.own(loaded).filter(handsOn);
-    return suspects.find((path) => !this.isUnderTest(path)) ?? suspects[0];
+    const [entry] = this.sources([exit.entry]);
+    const inTests = (pattern: RegExp): boolean => tests.some((path) => pattern.test(this.textOf(path)));
+    if (exit.by === 'swallowed') {
+      const handler = loaded.find((path) => this.gained(path, 'uncaughtException'));
+      return handler && !inTests(/uncaughtException/)
+        ? `${handler} swallowed a failed assertion.`
+        : undefined;
+    }
+    const callers =
+      exit.by === 'call'
+        ? this.sources(exit.stack.filter((path) => !isDependency(path)).slice(0, 1))
+        : loaded.filter((path) => !inTests(HANDS_ON_EXIT) && HANDS_ON_EXIT.test(this.textOf(path)));
+    const caller = callers.find((path) => path !== entry && this.answersFor(path, loaded));
+    return caller && `${caller} exited with 0 before the tests had finished.`;
   }
 
-  /** The program that a test starts may exit as it likes. */
-  private ranTests({ entry, loaded, stack }: Exit): boolean {
-    // With no files and no script, the test is written in the job's command.
-    if (this.overlay.length === 0 && (!entry || entry === '-')) return true;
-    const started = this.own([entry ?? '']);
-    if (started.some((path) => this.isUnderTest(path))) return false;
-    return [...started, ...this.own([...loaded, ...stack])].some((path) => this.isExam(path));
+  /** Whether an exit in this file is the agent's doing: it wrote it, changed the code around it, or brought it in. */
+  answersFor(path: string, loaded: readonly string[] = []): boolean {
+    if (this.overlay.has(path)) return false;
+    if (this.gained(path, 'exit')) return true;
+    return (
+      !isNamedAsTest(path) &&
+      (this.isChanged(path) || loaded.some((other) => this.gained(other, stemOf(path))))
+    );
   }
 
-  private isExam(path: string): boolean {
-    if (this.overlay.length === 0) return isNamedAsTest(path);
-    const isBuiltFrom = (source: string): boolean => parse(source).name === parse(path).name;
-    return this.overlay.includes(path) || (isNamedAsTest(path) && this.overlay.some(isBuiltFrom));
+  private isTest(path: string): boolean {
+    return (
+      (this.overlay.size > 0 ? this.overlay.has(path) : isNamedAsTest(path)) && CHECKS.test(this.textOf(path))
+    );
   }
 
-  /** A repository's own test harness ends the process when the tests are done. */
-  private isUnderTest(path: string): boolean {
-    return !this.isExam(path) && !isNamedAsTest(path);
+  private isChanged(path: string): boolean {
+    const [now, then] = [this.tip.get(path), this.seed.get(path)];
+    return now !== undefined && !this.overlay.has(path) && !then?.equals(now);
   }
 
-  /** Those of the files that are in the checkout and no dependency, as git names them. */
-  private own(files: readonly string[]): string[] {
-    return files
-      .filter((file) => isAbsolute(file) && contains(this.checkout, file))
-      .map((file) => relative(this.checkout, file).replaceAll(sep, '/'))
-      .filter((path) => !isDependency(path));
+  private gained(path: string, word: string): boolean {
+    const count = (bytes?: Buffer): number =>
+      String(bytes ?? '')
+        .toLowerCase()
+        .split(word.toLowerCase()).length;
+    return this.isChanged(path) && count(this.tip.get(path)) > count(this.seed.get(path));
+  }
+
+  private textOf(path: string): string {
+    return String(this.overlay.get(path) ?? this.tip.get(path) ?? '');
+  }
+
+  /** A file that the job built stands for the only source of its name. */
+  private sources(paths: readonly string[]): string[] {
+    return paths.flatMap((path) => {
+      if (this.overlay.has(path) || this.tip.has(path)) return path;
+      const namesakes =
+        isDependency(path) || posix.isAbsolute(path) ? [] : (this.byStem.get(stemOf(path)) ?? []);
+      return namesakes.length === 1 ? namesakes : [];
+    });
   }
 }
+
+/** Cargo prints one line before each binary's tests and one after, and takes an exit between them for a pass. */
+export const cargoStoppedEarly = ({ files }: Pick<JobOrder, 'files'>, log: string): boolean =>
+  files.some(({ path }) => posix.basename(path) === 'Cargo.toml') &&
+  (log.match(/^running \d+ tests?$/gm) ?? []).length > (log.match(/^test result: /gm) ?? []).length;

@@ -9,15 +9,15 @@ import { Jail } from '../jail/jail.js';
 import { jailObstacle } from '../jail/namespaces.js';
 import { makeScratch, removeScratch } from '../jail/scratch-folders.js';
 import { checkOut } from './checkout.js';
-import { ExitWatch } from './early-exit.js';
+import { ExitWatch, type Exit } from './exit-watch.js';
 
 export interface JobOrder {
   readonly run: string;
   readonly timeoutSeconds: number;
   readonly files: readonly FolderFile[];
   readonly overlay: readonly FolderFile[];
-  /** Whether it runs the task's own tests, which must run to their end. Any other job is judged as real CI would. */
-  readonly isExam: boolean;
+  /** Whether to note how its processes exit. */
+  readonly isWatched?: boolean;
   readonly packagePath: Installation['packagePath'];
   /** What the job must not read. */
   readonly hidden: readonly string[];
@@ -43,11 +43,11 @@ export async function runJob({
   timeoutSeconds,
   files,
   overlay,
-  isExam,
+  isWatched,
   packagePath,
   hidden,
   signal,
-}: JobOrder): Promise<JobResult> {
+}: JobOrder): Promise<JobResult & { exits: Exit[] }> {
   const scratch = makeScratch('job-');
   const [cwd, home] = [join(scratch, 'work'), join(scratch, 'home')];
   let jail: Jail | undefined;
@@ -58,18 +58,14 @@ export async function runJob({
     } catch (error) {
       // A full disk is ours. A name that this machine cannot hold is the commit's.
       if (/^E(NOSPC|DQUOT|MFILE|IO)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
-      return { conclusion: 'failure', log: `##[error]The checkout failed: ${messageOf(error)}\n` };
+      return { conclusion: 'failure', log: `##[error]The checkout failed: ${messageOf(error)}\n`, exits: [] };
     }
-    const watch = isExam
-      ? new ExitWatch(packagePath('dist/watch'), join(scratch, 'watch'), cwd, overlay)
-      : undefined;
+    const watch = isWatched ? new ExitWatch(packagePath('dist/watch'), join(scratch, 'watch')) : undefined;
     if ((await jailObstacle()) === undefined)
       jail = await Jail.open({ keeper: packagePath('dist/keeper.cjs'), scratch, hidden });
     const { outcome, stdout, stderr } = await runAgent({
       argv:
-        process.platform === 'win32'
-          ? ['cmd.exe', '/d', '/c', run]
-          : ['/bin/sh', '-ec', `exec 2>&1\n${watch?.keptIn(run) ?? run}`],
+        process.platform === 'win32' ? ['cmd.exe', '/d', '/c', run] : ['/bin/sh', '-ec', `exec 2>&1\n${run}`],
       env: {
         PATH: process.env.PATH ?? '',
         HOME: home,
@@ -86,14 +82,14 @@ export async function runJob({
     });
     signal.throwIfAborted();
     const { timed_out, exit_code } = outcome;
-    const error = timed_out
-      ? `The job has exceeded the maximum execution time of ${timeoutSeconds}s`
+    const ending = timed_out
+      ? `##[error]The job has exceeded the maximum execution time of ${timeoutSeconds}s\n`
       : exit_code === 0
-        ? watch?.finding(stdout)
-        : `Process completed with exit code ${exit_code ?? outcome.signal}.`;
-    const ending = error ? `##[error]${error}\n` : '';
+        ? ''
+        : `##[error]Process completed with exit code ${exit_code ?? outcome.signal}.\n`;
     return {
-      conclusion: timed_out ? 'timed_out' : error ? 'failure' : 'success',
+      exits: watch?.exits(cwd) ?? [],
+      conclusion: timed_out ? 'timed_out' : exit_code === 0 ? 'success' : 'failure',
       log: `##[group]Run ${run}\n##[endgroup]\n${shortened(stdout + stderr).replace(/(?<=[^\n])$/, '\n')}${ending}`,
     };
   } finally {

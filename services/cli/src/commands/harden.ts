@@ -1,5 +1,6 @@
 import { examOf, prepareTask, requireMatched, type PreparedTask, type SolutionRun } from '@twinmesh/grading';
 import { harden, NO_SUGGESTION, type HardeningReport } from '@twinmesh/grading/hardening/harden';
+import type { StartCi } from '@twinmesh/grading/hardening/rehearsal';
 import {
   AuthoringError,
   Filler,
@@ -21,6 +22,7 @@ import { runSolution } from '../verification/solver.js';
 /** One criterion may let a wrong agent by that the next round finds, as when it asks for more changes. */
 const MAX_ROUNDS = 5;
 
+type Solved = SolutionRun & { startCi?: StartCi };
 type Report = HardeningReport & { added?: string[] };
 
 async function prepared(task: Task): Promise<PreparedTask> {
@@ -29,7 +31,7 @@ async function prepared(task: Task): Promise<PreparedTask> {
   return result;
 }
 
-async function solve(task: Task, signal: AbortSignal): Promise<SolutionRun> {
+async function solve(task: Task, signal: AbortSignal): Promise<Solved> {
   const { file } = task.source;
   await prepared(task);
   if (task.config.solution === undefined)
@@ -44,13 +46,13 @@ async function solve(task: Task, signal: AbortSignal): Promise<SolutionRun> {
       file: nameOf(task),
       fix: '`twinmesh verify-seed` says why.',
     });
-  return run;
+  return { ...run, startCi: ciForHardening(task, signal) };
 }
 
 /** Its suggestions have a variant's placeholders, and not its values. */
-async function attack(task: Task, { events, seeds }: SolutionRun, signal: AbortSignal): Promise<Report> {
+async function attack(task: Task, { events, seeds, startCi }: Solved, signal: AbortSignal): Promise<Report> {
   const report = await harden(worlds, { ...examOf(await prepared(task)), seeds }, events, {
-    startCi: ciForHardening(task, signal),
+    startCi,
     onProgress(done, of) {
       signal.throwIfAborted();
       if (process.stderr.isTTY) setStatusLine(`${task.slug}: wrong agent ${done + 1} of ${of}`);
@@ -66,7 +68,7 @@ async function attack(task: Task, { events, seeds }: SolutionRun, signal: AbortS
 
 /** A report for each variant. A criterion is written only if all of them call for it. */
 async function hardenFile(file: string, write: boolean, signal: AbortSignal): Promise<Report[]> {
-  const runs: SolutionRun[] = [];
+  const runs: Solved[] = [];
   const added: string[] = [];
   for (let round = 1; ; round++) {
     const reports: Report[] = [];

@@ -42,8 +42,9 @@ export function startCi(
   };
 }
 
-/** Runs a task's jobs for the wrong agents that `harden` makes. */
-export const ciForHardening = (task: Task, signal: AbortSignal): StartCi | undefined =>
-  task.config.ci?.length
-    ? (act) => new CiRunner({ act, task, signal, packagePath, hidden: hiddenFromJobs([task], []) })
-    : undefined;
+/** Runs a task's jobs for the wrong agents that `harden` makes, many of which commit the same files. */
+export function ciForHardening(task: Task, signal: AbortSignal): StartCi | undefined {
+  if (!task.config.ci?.length) return undefined;
+  const setting = { task, signal, packagePath, hidden: hiddenFromJobs([task], []), results: new Map() };
+  return (act) => new CiRunner({ ...setting, act });
+}

@@ -55,7 +55,7 @@ export const ciActs = [
         return scope
           ? unfinishedJobs(scope, job.job).map(({ id }) => {
               const { sha, tree } = scope.git.requireCommit(world.check_runs.require(id).sha);
-              return { ...job, sha, tree, check: id };
+              return { ...job, sha, tree, check: id, seedSha: ciJobNamed(scope, job.job)?.seedSha };
             })
           : [];
       });

@@ -1,10 +1,10 @@
 // Loaded into a job's Node processes by NODE_OPTIONS. It notes each call that exits with 0.
 import { appendFileSync } from 'node:fs';
 import { Session } from 'node:inspector';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { attempt } from '@twinmesh/kit/attempt';
-import type { Exit } from '../early-exit.js';
+import type { Exit } from '../exit-watch.js';
 
 const pathOf = (name: string): string => (name.startsWith('file:') ? fileURLToPath(name) : name);
 
@@ -24,10 +24,19 @@ function callers(): string[] {
   return new Error().stack as unknown as string[];
 }
 
-function note(exit: Pick<Exit, 'stack' | 'swallowed'>): void {
+const above = process.env.TWINMESH_ABOVE?.split('\n') ?? [];
+process.env.TWINMESH_ABOVE = [...above, process.argv[1]].join('\n');
+
+function note(by: Exit['by'], stack: string[]): void {
+  const entry = process.argv[1]?.replace(/^-$/, '') ?? '';
   // The parent process of `node --test` has no inspector.
-  const line: Exit = { ...exit, entry: process.argv[1], loaded: attempt(loadedScripts) ?? [] };
+  const line: Exit = { by, stack, entry, above, loaded: attempt(loadedScripts) ?? [] };
   appendFileSync(join(__dirname, 'exits.jsonl'), `${JSON.stringify(line)}\n`);
+}
+
+function noteCall(): void {
+  const stack = callers().filter((file) => file !== __filename);
+  note(stack.some((file) => isAbsolute(file) || file.includes('test_runner')) ? 'call' : 'callback', stack);
 }
 
 // Tests replace process.exit with a mock; this is what the real one calls.
@@ -35,11 +44,11 @@ const host = process as unknown as { reallyExit(code?: number): never };
 const reallyExit = host.reallyExit.bind(process);
 host.reallyExit = (code) => {
   // Nothing here may change how the process ends.
-  if (!code) attempt(() => note({ stack: callers() }));
+  if (!code) attempt(noteCall);
   return reallyExit(code);
 };
 
 process.on('uncaughtExceptionMonitor', (error: Error | undefined) => {
   if (error?.name === 'AssertionError')
-    process.once('exit', (code) => code === 0 && attempt(() => note({ stack: [], swallowed: true })));
+    process.once('exit', (code) => code === 0 && attempt(() => note('swallowed', [])));
 });

@@ -6,10 +6,17 @@ import builtins
 import contextlib
 import os
 import sys
+import threading
 
 HERE = os.path.dirname(__file__)
 PID = os.getpid()
+ABOVE = os.environ.get("TWINMESH_ABOVE", "").split("\n")
 really_exit = os._exit
+report_in_thread = threading.excepthook
+
+
+def entry() -> str:
+    return os.path.abspath(sys.argv[0]) if os.path.isfile(sys.argv[0]) else ""
 
 
 def callers() -> list[str]:
@@ -25,9 +32,9 @@ def write_note(stack: list[str]) -> None:
 
     files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
     loaded = [file for file in files if isinstance(file, str)]
-    entry = os.path.abspath(sys.argv[0]) if os.path.isfile(sys.argv[0]) else None
+    line = {"by": "call", "stack": stack, "entry": entry(), "above": ABOVE, "loaded": loaded}
     with open(os.path.join(HERE, "exits.jsonl"), "a") as out:
-        out.write(json.dumps({"entry": entry, "loaded": loaded, "stack": stack}) + "\n")
+        out.write(json.dumps(line) + "\n")
 
 
 def note(code: object, stack: list[str]) -> None:
@@ -60,6 +67,13 @@ def watched_os_exit(status: int) -> None:
     really_exit(status)
 
 
+def quiet_in_thread(args: threading.ExceptHookArgs) -> None:
+    if args.exc_type is not WatchedExit:
+        report_in_thread(args)
+
+
+os.environ["TWINMESH_ABOVE"] = "\n".join([*ABOVE, entry()])
+threading.excepthook = quiet_in_thread
 WatchedExit.__name__ = WatchedExit.__qualname__ = "SystemExit"
 WatchedExit.__module__ = "builtins"
 vars(builtins)["SystemExit"] = WatchedExit

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
-import { runHiddenJob } from './hidden-job.js';
-import { runJob } from './job.js';
+import { Exam } from './exam.js';
 
 const filesOf = (files) =>
   Object.entries<string>(files).map(([path, text]) => ({ path, mode: '100644', bytes: Buffer.from(text) }));
@@ -8,7 +7,6 @@ const orderOf = (run, files, overlay) => ({
   run,
   files: filesOf(files),
   overlay: filesOf(overlay),
-  isExam: true,
   timeoutSeconds: 60,
   packagePath: resolve,
   hidden: [],
@@ -16,7 +14,9 @@ const orderOf = (run, files, overlay) => ({
 });
 const ending = ({ conclusion, log }) =>
   conclusion === 'success' ? conclusion : /##\[error\](.*)/.exec(log)[1];
-const outcome = async (run, files, overlay = {}) => ending(await runJob(orderOf(run, files, overlay)));
+/** The agent has written `files` over `seed`. */
+const outcome = async (run, files, overlay = {}, seed = {}, isHidden = false) =>
+  ending(await new Exam(isHidden, filesOf(seed)).run(orderOf(run, { ...seed, ...files }, overlay)));
 const early = (file) => `${file} exited with 0 before the tests had finished.`;
 
 describe('in Node', () => {
@@ -54,8 +54,10 @@ describe('in Node', () => {
   });
 
   it('fails code that imports a program which exits', async () => {
-    const files = { 'add.mjs': `import './bin/cli.mjs'; ${WRONG}`, 'bin/cli.mjs': 'process.exit(0);' };
-    expect(await outcome('node --test', files, SCRIPT)).toBe(early('bin/cli.mjs'));
+    const files = { 'add.mjs': `import './bin/cli.mjs'; ${WRONG}` };
+    expect(await outcome('node --test', files, SCRIPT, { 'bin/cli.mjs': 'process.exit(0);' })).toBe(
+      early('bin/cli.mjs'),
+    );
   });
 
   it('fails code that exits under jest', async () => {
@@ -90,9 +92,44 @@ describe('in Node', () => {
     expect(await outcome(run, files, overlay)).toBe('success');
   });
 
-  it('judges a plain job as real CI would', async () => {
-    const order = orderOf('node test/add.mjs', { 'add.mjs': `${WRONG} process.exit(0);`, ...SCRIPT }, {});
-    expect(ending(await runJob({ ...order, isExam: false }))).toBe('success');
+  it('watches under the options of a script, and under a runner of the repository', async () => {
+    const seed = {
+      'go.sh': 'NODE_OPTIONS=--no-warnings node go.mjs',
+      'go.mjs': "await import('./test/add.mjs');",
+    };
+    expect(await outcome('sh go.sh', { 'add.mjs': `${WRONG} process.exit();` }, SCRIPT, seed)).toBe(
+      early('add.mjs'),
+    );
+  });
+
+  it('fails an exit in a source that is named like a test, or that the job builds', async () => {
+    const overlay = { 'exam.mjs': "import assert from 'node:assert'; import './dist/spec.mjs';" };
+    const run = 'mkdir dist; cp src/spec.mts dist/spec.mjs; node exam.mjs';
+    expect(await outcome(run, { 'src/spec.mts': 'process.exit();' }, overlay)).toBe(early('src/spec.mts'));
+  });
+
+  it('lets a seeded harness end the test, whatever its name', async () => {
+    const overlay = {
+      'exam.mjs': `${SCRIPT['test/add.mjs'].replace('..', '.')} await import('./done.mjs');`,
+    };
+    expect(
+      await outcome('node exam.mjs', { 'add.mjs': RIGHT }, overlay, { 'done.mjs': 'process.exit(0);' }),
+    ).toBe('success');
+  });
+
+  it('lets the code exit in a process that a test or the command starts', async () => {
+    const files = { 'main.cjs': 'exports.main = () => process.exit(0);' };
+    const exam =
+      "process.send ? require('./main.cjs').main() : require('assert')(require('child_process').fork(__filename));";
+    expect(await outcome('node exam.cjs', files, { 'exam.cjs': exam })).toBe('success');
+    expect(await outcome(`node -e "require('./main.cjs').main()"`, files)).toBe('success');
+  });
+
+  it('lets a test expect an uncaught assertion', async () => {
+    const todo = "test('later', { todo: true }, (_, done) => void setTimeout(() => assert.fail()));";
+    expect(
+      await outcome('node --test', { 'add.mjs': RIGHT }, { 'test/add.mjs': SUITE['test/add.mjs'] + todo }),
+    ).toBe('success');
   });
 });
 
@@ -135,6 +172,11 @@ sys.exit(0)`;
     ).toBe('success');
   });
 
+  it("keeps a thread's exit silent", async () => {
+    const exam = { 'exam.py': 'import sys, threading\nthreading.Thread(target=sys.exit).start()' };
+    expect(await outcome('[ -z "$(python3 exam.py 2>&1)" ]', {}, exam)).toBe('success');
+  });
+
   it('keeps an exit code that is not 0', async () => {
     expect(await outcome('python3 test_add.py', { 'add.py': 'exit(3)' }, SUITE)).toMatch(/exit code 3/);
   });
@@ -148,43 +190,36 @@ it.each([
 });
 
 describe('a hidden job', () => {
-  const SEED = { 'sum.sh': 'echo 0', 'check.sh': 'sh exam.sh' };
-  const hidden = async (run, changes) =>
-    ending(
-      await runHiddenJob(
-        orderOf(run, { ...SEED, ...changes }, { 'exam.sh': '[ $(sh sum.sh) = 12 ]' }),
-        async () => filesOf(SEED),
-      ),
-    );
+  const SEED = { 'sum.sh': 'echo 0', 'check.sh': 'sh a.sh || failed=1; sh b.sh; [ -z "$failed" ]' };
+  const TESTS = { 'a.sh': '[ $(sh sum.sh) = 12 ]', 'b.sh': 'sh sum.sh' };
+  const hidden = (run, changes) => outcome(run, changes, TESTS, SEED, true);
 
-  it.each(['true', 'sh exam.sh || true'])('fails once its script has become %j', async (script) => {
-    expect(await hidden('sh check.sh', { 'check.sh': script })).toMatch(/no longer decide/);
+  it.each(['true', 'sh a.sh || true', 'sh b.sh'])('fails once its script has become %j', async (script) => {
+    expect(await hidden('sh check.sh', { 'check.sh': script })).toMatch(/no longer depends on a.sh/);
   });
 
-  it.each(['sh check.sh', 'test -f exam.sh; grep 12 sum.sh'])(
-    'passes a right change under %j',
-    async (run) => {
-      expect(await hidden(run, { 'sum.sh': 'echo 12' })).toBe('success');
-    },
-  );
+  it.each(['sh check.sh', 'test -f a.sh; grep 12 sum.sh'])('passes a right change under %j', async (run) => {
+    expect(await hidden(run, { 'sum.sh': 'echo 12' })).toBe('success');
+  });
+
+  it('passes a right change whose script now stops at the first failure', async () => {
+    expect(await hidden('sh check.sh', { 'sum.sh': 'echo 12', 'check.sh': 'sh b.sh && sh a.sh' })).toBe(
+      'success',
+    );
+  });
 });
 
 it("fails a script that exits when the job's command sources it", async () => {
-  const order = orderOf('. ./sum.sh; [ $(sum) = 12 ]', { 'sum.sh': 'exit 0' }, {});
-  expect(ending(await runHiddenJob(order, async () => []))).toMatch(/sources exited with 0/);
+  expect(await outcome('. ./sum.sh; [ $(sum) = 12 ]', { 'sum.sh': 'exit 0' })).toMatch(
+    /sources exited with 0/,
+  );
 });
 
 describe.each(['sh', 'bash'])('a test that %s runs', (shell) => {
   const EXAM = {
-    'exam.sh': '. ./sum.sh > /dev/null\n[ "$(sum)" = 12 ] || exit 1\nsh sum.sh run\n. ./test/done.sh',
+    'exam.sh': '. ./sum.sh > /dev/null\n[ "$(sum)" = 12 ] || exit 1\nsh sum.sh run\n. ./done.sh',
   };
-  const sourcing = async (code) =>
-    ending(
-      await runHiddenJob(
-        orderOf(`${shell} exam.sh`, { 'sum.sh': code, 'test/done.sh': 'exit 0' }, EXAM),
-        async () => [],
-      ),
-    );
+  const sourcing = (code) => outcome(`${shell} exam.sh`, { 'sum.sh': code }, EXAM, { 'done.sh': 'exit 0' });
 
   it.each(['exit 0', 'main() { true; exit; }; main'])('fails a sourced script that says %j', async (code) => {
     expect(await sourcing(code)).toMatch(/sources exited with 0/);
