@@ -29,6 +29,15 @@ async function serve(twin, isOver) {
   }
 }
 
+/** Plays a service that lets five deliveries time out, and keeps the sixth. */
+async function hang(twin, isOver) {
+  for (let [outcomes, timeouts] = [{}, 0]; !(await isOver());) {
+    const { stripe: delivery } = (await twin.control.fetchDeliveries(twin.id, { outcomes })).deliveries;
+    outcomes =
+      delivery && timeouts++ < 5 ? { stripe: { id: delivery.id, status: null, timed_out: true } } : {};
+  }
+}
+
 describe.each(SANDBOXES)('one move past renewals, with %s', (_, request) => {
   it('lets an endpoint add to each draft', async () => {
     await using twin = await start(request);
@@ -114,11 +123,7 @@ it('holds each draft behind a service that hangs for 72 hours, and waits for it 
   await using twin = await start({ ...PLAIN, service: {} });
   let isOver = false;
   const move = twin.advanceClock(53 * DAY).finally(() => (isOver = true));
-  for (let [outcomes, timeouts] = [{}, 0]; !isOver;) {
-    const { stripe: delivery } = (await twin.control.fetchDeliveries(twin.id, { outcomes })).deliveries;
-    outcomes =
-      delivery && timeouts++ < 5 ? { stripe: { id: delivery.id, status: null, timed_out: true } } : {};
-  }
+  await hang(twin, () => isOver);
   await move;
 
   expect(await renewals(twin.stripe)).toEqual(['draft 0', 'paid 1000']);
@@ -214,6 +219,14 @@ describe('a test clock', () => {
     await serve(twin, async () => (await look())[0] === 'ready');
 
     expect(await look()).toEqual(['ready', 'paid 1500']);
+  });
+
+  it('gets ready with its draft held when a service hangs', async () => {
+    await using twin = await start({ ...PLAIN, service: {} });
+    const look = await advance(twin.stripe);
+    await hang(twin, async () => (await look())[0] === 'ready');
+
+    expect(await look()).toEqual(['ready', 'draft 0']);
   });
 
   it('gets ready though the webhook is never sent, and at once when nobody listens', async () => {
