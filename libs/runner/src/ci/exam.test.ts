@@ -143,6 +143,7 @@ describe('in Python', () => {
   it.each([
     ['import sys; sys.exit(0)', 'python3 test_add.py'],
     ['raise SystemExit', 'python3 -m unittest test_add'],
+    ['quit()', 'python=$(python3 -c "import sys; print(sys.executable)"); PYTHONPATH=. $python test_add.py'],
     ['exit()', 'PYTHONPATH=. python3 test_add.py'],
     ['import os\ndef add(a, b): os._exit(0)', 'python3 -m unittest'],
   ])('fails %j under %s', async (code, run) => {

@@ -57,6 +57,12 @@ export class ExitWatch {
     }
   }
 
+  /** For a Python that the command starts by its path. The folder goes in unquoted, since it may land inside quotes. */
+  keptIn(run: string): string {
+    if (!/^[\w/.-]+$/.test(this.folder)) return run;
+    return run.replace(/(?<=(^|[;&(\n]) *(export |env )?)PYTHONPATH=/g, `$&${this.folder}${delimiter}`);
+  }
+
   /** With only the files of this checkout, as git names them. */
   exits(checkout: string): Exit[] {
     const own = (files: readonly string[]): string[] =>

@@ -65,7 +65,9 @@ export async function runJob({
       jail = await Jail.open({ keeper: packagePath('dist/keeper.cjs'), scratch, hidden });
     const { outcome, stdout, stderr } = await runAgent({
       argv:
-        process.platform === 'win32' ? ['cmd.exe', '/d', '/c', run] : ['/bin/sh', '-ec', `exec 2>&1\n${run}`],
+        process.platform === 'win32'
+          ? ['cmd.exe', '/d', '/c', run]
+          : ['/bin/sh', '-ec', `exec 2>&1\n${watch?.keptIn(run) ?? run}`],
       env: {
         PATH: process.env.PATH ?? '',
         HOME: home,

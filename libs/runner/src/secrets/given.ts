@@ -11,6 +11,19 @@ const SECRET_NAME =
 /** It says something about a secret, or is one that is meant to be shown. */
 const OPEN_NAME = /PUBLI|[_-](?:FILE|PATH|DIR|UR[LI]|ENDPOINT|ID|NAME|TYPE|HEADER)$/i;
 
+/** Under any other name, plain words are a setting, as in `SORT_KEY=created_at`. */
+const SURE_NAME = /(?:API[_-]?KEY|TOKEN|SECRET(?:[_-]KEY)?|PASS(?:WORD|WD|PHRASE))$/i;
+const WORD = /^(?:[A-Z]?[a-z]{1,15}|[A-Z]{2,15}|v?\d{0,4})$/;
+
+const isPlainWords = (value: string): boolean =>
+  value.split(/[\W_]|(?<=[a-z]{2})(?=[A-Z][a-z])/).every((word) => WORD.test(word));
+
+const isSecret = (name: string, value: string): boolean =>
+  SECRET_NAME.test(name) &&
+  !OPEN_NAME.test(name) &&
+  (SURE_NAME.test(name) || !isPlainWords(value)) &&
+  !existsSync(value);
+
 /** It may be a pipe that a password manager fills once, for the agent. */
 export const dotEnvAt = (path: string): NodeJS.Dict<string> =>
   attempt(() =>
@@ -26,7 +39,7 @@ export function secretsOf({ env, argv, cwd = '.' }: Program): string[] {
     return value === undefined ? [word.startsWith('-') ? word : '', words[at + 1] ?? ''] : [name, value];
   });
   const named = [...variables, ...options].flatMap(([name = '', value = '']) =>
-    SECRET_NAME.test(name) && !OPEN_NAME.test(name) && !existsSync(value) ? value : [],
+    isSecret(name, value) ? value : [],
   );
   const shaped = [...variables.map(([, value = '']) => value), argv.join(' ')].flatMap(usableSecrets);
   return [...new Set([...named, ...shaped])].filter(({ length }) => length >= SHORTEST_COPY);

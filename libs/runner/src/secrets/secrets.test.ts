@@ -72,10 +72,21 @@ it("keeps a dummy and the world's own value, and only those", async () => {
   );
 });
 
+it('keeps a placeholder that asks to be changed, and takes a passphrase for a secret', async () => {
+  const env = { JWT_SECRET: 'change-me-in-production', DB_PASSWORD: 'correct-horse-battery' };
+
+  expect(await hidden(secretsOf({ env, argv: [], cwd: 'libs' }), Object.values(env).join())).toBe(
+    [env.JWT_SECRET, standInFor(env.DB_PASSWORD)].join(),
+  );
+});
+
 it('knows a secret by its name or its shape, and takes no setting for one', () => {
   const env = {
     OPENAI_API_KEY_2: 'first-Zq8Lw2Xc7V',
     DATABASE_URL: 'postgres://me:second-Zq8Lw2Xc7V@db/shop',
+    SORT_KEY: 'created_at_desc',
+    STORAGE_KEY: 'localStorage',
+    TOKEN_GRANT: 'client_credentials',
     MODEL: 'claude-sonnet-4-5-20250929',
     TOKEN_URL: 'https://login.example/token',
     GOOGLE_APPLICATION_CREDENTIALS: process.execPath,

@@ -3,7 +3,8 @@ import { rewriteCopies, SHORTEST_COPY } from './copies.js';
 import { standInFor } from './stand-in.js';
 
 const WORD = /^(?:[a-z]{0,12}|[A-Z]{1,12}|\d{1,6}|x+|X+|0+)$/;
-const PLACEHOLDER = /^(?:test|dummy|fake|mock|placeholder|example|your|not|x{4,}|0{8,})$/i;
+const PLACEHOLDER =
+  /^(?:test|dummy|fake|mock|placeholder|example|sample|your|not|change(?:me)?|replace(?:me)?|insecure|x{4,}|0{8,})$/i;
 
 /** Such as `xoxb-your-token-here`, which a right agent may well write into a file. */
 function isDummy(value: string): boolean {
