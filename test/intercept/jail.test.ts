@@ -260,6 +260,7 @@ describe('a jailed agent', () => {
     const folder = project({
       'tasks/a.md': task('idle', { criteria: ['[code] The final answer contains "SECRET"'] }),
       'out/mine.xml': theirs,
+      'out/latest.json': '{"run_id": "run_3", "run_dir": "models/3"}',
       'steps/step_summary_1': '',
     });
     const step = (number) => ({ GITHUB_STEP_SUMMARY: join(folder.dir, `steps/step_summary_${number}`) });

@@ -8,6 +8,8 @@ import { NEVER_SOURCE, RUN_DIRECTORY } from './fingerprint.js';
 const MOST_FOLDERS = 1000;
 /** Ours, and not the report of the agent's own tests. */
 const JUNIT = /^<\?xml.*\n<testsuites .*\n<testsuite .*\n<testcase name=".* trial \d+" classname=/;
+/** Training tools keep a `latest.json` with a `run_dir` too. */
+const LATEST = /^\{\s*"run_id": "run_[\da-f-]{36}",\s*"task":/;
 
 function isOurJunit(path: string): boolean {
   const [file, start] = [attempt(() => openSync(path, 'r')), Buffer.alloc(4096)];
@@ -18,7 +20,7 @@ function isOurJunit(path: string): boolean {
 }
 
 export const holdsRuns = (folder: string): boolean =>
-  existsSync(join(folder, '.twinmesh')) || textOf(join(folder, 'latest.json'), 2 ** 16).includes('"run_dir"');
+  existsSync(join(folder, '.twinmesh')) || LATEST.test(textOf(join(folder, 'latest.json'), 2 ** 16));
 
 /** What other commands left in the working folder: folders of runs, single runs, and JUnit files, which quote criteria. */
 export function resultsNearby(): { runFolders: string[]; copies: string[] } {
