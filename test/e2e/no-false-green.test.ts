@@ -102,6 +102,9 @@ describe.each(['a folder', 'a server'])('with runs in %s', (place) => {
     expect(await Promise.all([again(), again(...shard)])).toEqual([first, first]);
 
     expect(await again(...shard, '--env', 'MODEL=small')).toEqual([]);
+    const otherModel = { ...env, OPENAI_BASE_URL: 'http://127.0.0.1:9/v1' };
+    const args = ['--agent', 'node dist/main.mjs', '--group', 'own', ...shard];
+    expect((await runWith(args, otherModel)).runs).toEqual([]);
     writeFileSync(join(dir, '.env'), 'MODEL=small');
     expect(await again(...shard)).toEqual([]);
     rmSync(join(dir, '.env'));

@@ -29,10 +29,12 @@ export function inheritedEnvironment(extra: readonly string[], own = process.env
   return Object.fromEntries(passed);
 }
 
-/** The variables that the user chose to pass, and those of `.env`, which configure the agent. A new key makes no new agent. */
+/** What configures the agent: its model's address, the variables that the user chose to pass, and `.env`. A new key makes no new agent. */
 export function chosenSettings(extra: readonly string[] = []): string[] {
   const env = inheritedEnvironment(extra);
-  const names = [...allowListed(process.env), ...extra].map((entry) => entry.split('=')[0]);
+  const names = [...BASE_URL_VARIABLES, ...allowListed(process.env), ...extra].map(
+    (entry) => entry.split('=')[0],
+  );
   const secrets = secretsOf({ env, argv: [] });
   return [
     ...Object.entries(env).filter(([name]) => names.includes(name)),
