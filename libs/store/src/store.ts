@@ -54,8 +54,8 @@ export interface SandboxRecord extends Document {
   readonly stuckCall?: string;
   /** The digests of requests that stopped a replica, which no other is given. */
   readonly barred?: readonly string[];
-  /** Where the latest request to move the clock among events was to take it. */
-  readonly lastMove?: { readonly request: string; readonly to: number };
+  /** Where the latest requests to move the clock among events were to take it. */
+  readonly moves?: readonly { readonly request: string; readonly generation: number; readonly to: number }[];
   /** Set while it races others for the last places of its team's quota, and holds none. */
   readonly standsAside?: true;
   /** Set until a fork has its parent's events. */

@@ -14,6 +14,8 @@ import { tapeOf, type SandboxRecord } from '@twinmesh/store';
 import type { ControlOptions } from './options.js';
 
 const NEVER = Number.MAX_SAFE_INTEGER;
+/** A repeat may come after other moves. The record is read for each call, so it must stay small. */
+const MOVES_KEPT = 16;
 
 /** Control's side of people and events. The gateway directs them around each of the agent's calls. */
 export class SandboxEvents {
@@ -37,15 +39,18 @@ export class SandboxEvents {
 
   /** Moves the clock to a time that is written down first, so that a repeat of the request goes no further. */
   async moveOnce(
-    { id, lastMove }: SandboxRecord,
+    { id, generation, moves = [] }: SandboxRecord,
     director: Director,
     request: string,
     timeOf: (agenda: Agenda) => number,
     patienceMs?: number,
   ): Promise<Agenda & { leftMs: number }> {
     const agenda = await director.settle();
-    const move = lastMove?.request === request ? lastMove : { request, to: timeOf(agenda) };
-    await this.options.store.sandboxes.update(id, {}, { lastMove: move });
+    let move = moves.find((each) => each.request === request && each.generation === generation);
+    if (!move) {
+      move = { request, generation, to: timeOf(agenda) };
+      await this.options.store.sandboxes.update(id, {}, { moves: [...moves, move].slice(-MOVES_KEPT) });
+    }
     const reached = await director.advanceTo(move.to, patienceMs);
     return { ...reached, leftMs: move.to - reached.now };
   }

@@ -115,6 +115,8 @@ describe.each(SANDBOXES)('one move past renewals, with %s', (_, request) => {
     await eventually(async () => expect(await renewals(twin.stripe)).toHaveLength(1), 10_000, 5);
 
     expect([await move(), await first, await move()]).toEqual([200, 200, 200]);
+    await twin.advanceClock(DAY);
+    expect(await move()).toBe(200);
     expect(await renewals(twin.stripe)).toEqual(['paid 1500']);
   });
 });
