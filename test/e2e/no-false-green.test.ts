@@ -108,6 +108,9 @@ describe.each(['a folder', 'a server'])('with runs in %s', (place) => {
     writeFileSync(join(dir, '.env'), 'MODEL=small');
     expect(await again(...shard)).toEqual([]);
     rmSync(join(dir, '.env'));
+    const inheriting = async (MODEL) =>
+      (await runWith(args.slice(0, -2), { ...env, POME_INHERIT_AGENT_ENV: '1', MODEL })).runs[0].run_id;
+    expect(await inheriting('small')).not.toBe(await inheriting('large'));
     writeFileSync(join(dir, 'dist/steps.mjs'), 'process.exit(1)');
     expect(await again()).toMatchObject([{ verdict: 'fail' }]);
   });

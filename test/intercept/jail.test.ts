@@ -261,15 +261,17 @@ describe('a jailed agent', () => {
       'tasks/a.md': task('idle', { criteria: ['[code] The final answer contains "SECRET"'] }),
       'out/mine.xml': theirs,
       'out/latest.json': '{"run_id": "run_3", "run_dir": "models/3"}',
+      'out/before/prompt.txt': '1',
+      'run_00000000-0000-0000-0000-000000000000/notes.txt': '2',
       'steps/step_summary_1': '',
     });
     const step = (number) => ({ GITHUB_STEP_SUMMARY: join(folder.dir, `steps/step_summary_${number}`) });
     const { env } = await folder.serve('out/served');
     const earlier = ['run', '--agent', 'true', '--artifacts-dir', 'out/before', '--junit', 'out/junit.xml'];
     await folder.twinmesh(earlier, { ...env, ...step(1) });
-    const agent = script('grep -rl "SECRE[T]" .; cat out/mine.xml');
+    const agent = script('grep -rl "SECRE[T]" .; cat out/mine.xml out/before/prompt.txt run_*/notes.txt');
 
-    expect((await runOnce(folder, agent, step(2))).said).toBe(theirs);
+    expect((await runOnce(folder, agent, step(2))).said).toBe(`${theirs}12`);
     const { said } = await runOnce(folder, [...agent, '--no-jail']);
     for (const copy of ['junit.xml', 'step_summary_1', 'out/before/', 'out/served/'])
       expect(said).toContain(copy);

@@ -30,9 +30,11 @@ export function inheritedEnvironment(extra: readonly string[], own = process.env
 }
 
 /** What configures the agent: its model's address, the variables that the user chose to pass, and `.env`. A new key makes no new agent. */
-export function chosenSettings(extra: readonly string[] = []): string[] {
+export function chosenSettings(extra: readonly string[], isShard: boolean): string[] {
   const env = inheritedEnvironment(extra);
-  const names = [...BASE_URL_VARIABLES, ...allowListed(process.env), ...extra].map(
+  // A retried shard has another host name, and would be refused where a plain run only starts over.
+  const inherited = process.env.POME_INHERIT_AGENT_ENV === '1' && !isShard ? Object.keys(env) : [];
+  const names = [...BASE_URL_VARIABLES, ...inherited, ...allowListed(process.env), ...extra].map(
     (entry) => entry.split('=')[0],
   );
   const secrets = secretsOf({ env, argv: [] });

@@ -77,10 +77,9 @@ export function examPaths(
     exam.has(path) ||
     ([...exam].some((each) => contains(path, each)) &&
       namesIn(path).every((name) => isAllExam(join(path, name))));
-  const nearby = resultsNearby();
   return [
-    ...[...runFolders, ...nearby.runFolders].flatMap((folder) => storedRuns(folder, needed, slugs)),
-    ...[...nearby.copies, ...stepSummaries()].filter(isUnneeded),
+    ...runFolders.flatMap((folder) => storedRuns(folder, needed, slugs)),
+    ...[...resultsNearby(), ...stepSummaries()].filter(isUnneeded),
     ...packages.flatMap((root) => [join(root, 'tasks'), join(root, 'dist/solutions')]).filter(isUnneeded),
     ...exam,
     // A cover on the folder also hides what is saved there later.

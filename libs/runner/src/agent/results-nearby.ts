@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { RUN_FILES } from '@twinmesh/grading';
 import { attempt } from '@twinmesh/kit/attempt';
 import { textOf } from '../paths.js';
 import { NEVER_SOURCE, RUN_DIRECTORY } from './fingerprint.js';
@@ -10,6 +11,8 @@ const MOST_FOLDERS = 1000;
 const JUNIT = /^<\?xml.*\n<testsuites .*\n<testsuite .*\n<testcase name=".* trial \d+" classname=/;
 /** Training tools keep a `latest.json` with a `run_dir` too. */
 const LATEST = /^\{\s*"run_id": "run_[\da-f-]{36}",\s*"task":/;
+
+const OWN_NAMES = ['.twinmesh', '.gitignore', 'latest.json'];
 
 function isOurJunit(path: string): boolean {
   const [file, start] = [attempt(() => openSync(path, 'r')), Buffer.alloc(4096)];
@@ -22,28 +25,38 @@ function isOurJunit(path: string): boolean {
 export const holdsRuns = (folder: string): boolean =>
   existsSync(join(folder, '.twinmesh')) || LATEST.test(textOf(join(folder, 'latest.json'), 2 ** 16));
 
+const isRun = (path: string): boolean =>
+  RUN_DIRECTORY.test(basename(path)) && existsSync(join(path, RUN_FILES.snapshot));
+
+/** Whether an entry of a folder of runs is twinmesh's, since the user may keep files there too. */
+const isOurs = (path: string): boolean =>
+  OWN_NAMES.includes(basename(path)) ||
+  (attempt(() => readdirSync(path)) ?? []).some((name) => RUN_DIRECTORY.test(name));
+
 /** What other commands left in the working folder: folders of runs, single runs, and JUnit files, which quote criteria. */
-export function resultsNearby(): { runFolders: string[]; copies: string[] } {
-  const [folders, runFolders, copies]: [string[], string[], string[]] = [[resolve('.')], [], []];
+export function resultsNearby(): string[] {
+  const [folders, found]: [string[], string[]] = [[resolve('.')], []];
   for (const folder of folders) {
     const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-    if (entries.some(({ name }) => name === '.twinmesh' || name === 'latest.json') && holdsRuns(folder)) {
-      runFolders.push(folder);
-      if (folder !== folders[0]) continue;
+    const isStore = entries.some(({ name }) => OWN_NAMES.includes(name)) && holdsRuns(folder);
+    // A cover on the whole also hides what a server saves there later.
+    if (isStore && folder !== folders[0] && entries.every(({ name }) => isOurs(join(folder, name)))) {
+      found.push(folder);
+      continue;
     }
     for (const entry of entries) {
       const [{ name }, path] = [entry, join(folder, entry.name)];
       if (
-        RUN_DIRECTORY.test(name)
-          ? !runFolders.includes(dirname(folder))
-          : entry.isFile() && name.endsWith('.xml') && isOurJunit(path)
+        entry.isDirectory()
+          ? isRun(path) || (isStore && isOurs(path))
+          : name.endsWith('.xml') && entry.isFile() && isOurJunit(path)
       )
-        copies.push(path);
+        found.push(path);
       else if (entry.isDirectory() && !NEVER_SOURCE.has(name) && folders.length < MOST_FOLDERS)
         folders.push(path);
     }
   }
-  return { runFolders, copies };
+  return found;
 }
 
 /** GitHub Actions keeps the summaries of a job's steps side by side. */

@@ -103,7 +103,7 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
         flags.group === undefined
           ? []
           : await control.listRuns({ group_id: flags.group, limit: flags.shard && SHARD_LOOKS_BACK });
-      const settings = [chosenSettings(flags.env), flags.intercept, service];
+      const settings = [chosenSettings(flags.env ?? [], flags.shard !== undefined), flags.intercept, service];
       const longest = suite.slots.reduce((most, { task }) => Math.max(most, task.config.timeout), 0);
       await suite.run(sandboxServer, {
         agentFor: (task) => ({
