@@ -44,3 +44,9 @@ export function secretsOf({ env, argv, cwd = '.' }: Program): string[] {
   const shaped = [...variables.map(([, value = '']) => value), argv.join(' ')].flatMap(usableSecrets);
   return [...new Set([...named, ...shaped])].filter(({ length }) => length >= SHORTEST_COPY);
 }
+
+/** Plain words in a variable named as a key. They may be a secret or a setting, so only what is not graded hides them. */
+export const doubtfulOf = ({ env }: Program): string[] =>
+  Object.entries(env).flatMap(([name, value]) =>
+    name.endsWith('KEY') && !isSecret(name, value) ? value : [],
+  );

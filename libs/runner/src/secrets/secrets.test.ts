@@ -2,7 +2,7 @@ import { usableSecrets } from '@twinmesh/kit';
 import fc from 'fast-check';
 import libmime from 'libmime';
 import libqp from 'libqp';
-import { secretsOf } from './given.js';
+import { doubtfulOf, secretsOf } from './given.js';
 import { Secrets } from './secrets.js';
 import { standInFor } from './stand-in.js';
 
@@ -78,6 +78,17 @@ it('keeps a placeholder that asks to be changed, and takes a passphrase for a se
   expect(await hidden(secretsOf({ env, argv: [], cwd: 'libs' }), Object.values(env).join())).toBe(
     [env.JWT_SECRET, standInFor(env.DB_PASSWORD)].join(),
   );
+});
+
+it('hides plain words that are named as a key from the output, and not from the calls', async () => {
+  const secrets = new Secrets(
+    [],
+    async () => '',
+    doubtfulOf({ env: { SORT_KEY: 'created_at_desc' }, argv: [] }),
+  );
+
+  expect(secrets.hide('created_at_desc')).toBe(standInFor('created_at_desc'));
+  expect(String(await secrets.hideFromTape(Buffer.from('created_at_desc')))).toBe('created_at_desc');
 });
 
 it('knows a secret by its name or its shape, and takes no setting for one', () => {

@@ -27,7 +27,12 @@ export class Secrets {
   constructor(
     values: readonly string[],
     private readonly readWorld: () => Promise<string>,
+    doubtful: readonly string[] = [],
   ) {
+    for (const value of doubtful.filter((each) => !values.includes(each))) {
+      this.add(value);
+      this.fictions.set(value, true);
+    }
     for (const value of values) this.add(value);
   }
 

@@ -17,7 +17,7 @@ import type { AgentResult } from '@twinmesh/runner/agent/process';
 import { holdsRuns } from '@twinmesh/runner/agent/results-nearby';
 import { Stalls } from '@twinmesh/runner/agent/stalls';
 import { Workplace, type Agent, type Assignment } from '@twinmesh/runner/agent/workplace';
-import { secretsOf } from '@twinmesh/runner/secrets/given';
+import { doubtfulOf, secretsOf } from '@twinmesh/runner/secrets/given';
 import { OutputMask } from '@twinmesh/runner/secrets/output';
 import { Secrets } from '@twinmesh/runner/secrets/secrets';
 import type { Task } from '@twinmesh/task';
@@ -197,6 +197,7 @@ async function runIn(sandboxServer: SandboxServer, trial: Trial, workplace: Work
     const secrets = new Secrets(
       secretsOf(trial.agent),
       async () => textOf(task) + JSON.stringify(await control.snapshot(id)),
+      doubtfulOf(trial.agent),
     );
     // The calls of an agent that can have no secret of the user's are not searched.
     const screen =
