@@ -29,6 +29,21 @@ describe.each(['a folder', 'a server'])('with runs in %s', (place) => {
     expect((await twinmesh('gate')).code).toBe(0);
   });
 
+  it('notices a changed setting in .env, but no new key there, nor one in the command', async () => {
+    const settings = (model, key) => `MODEL=${model}\nMY_API_KEY=${key}-Zq8Lw2Xc7V`;
+    const { twinmesh, runWith, dir } = open({
+      '.gitignore': '.env',
+      '.env': settings('large', 'one'),
+      'tasks/a.md': task('label bug'),
+    });
+    await runWith(['--agent', `${SCRIPTED[1]} --api-key three-Zq8Lw2Xc7V`, '--group', 'settings'], env);
+
+    writeFileSync(join(dir, '.env'), settings('large', 'two'));
+    expect((await twinmesh('gate')).code).toBe(0);
+    writeFileSync(join(dir, '.env'), settings('small', 'two'));
+    expect((await twinmesh('gate')).code).toBe(1);
+  });
+
   it("notices a change to a seed's repository or a job's files, and verifies without them", async () => {
     const seed = { repositories: [{ ...SEED.repositories[0], from: '../repo' }] };
     const config = 'ci: [{ name: exam, repo: acme/api, run: ls, files: ../hidden, hidden: true }]';

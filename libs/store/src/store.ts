@@ -56,6 +56,8 @@ export interface SandboxRecord extends Document {
   readonly barred?: readonly string[];
   /** Where the latest requests to move the clock among events were to take it. */
   readonly moves?: readonly { readonly request: string; readonly generation: number; readonly to: number }[];
+  /** Where the moves under way will end. It is negated once they have, so that it never has an earlier value again. */
+  readonly movingTo?: number;
   /** Set while it races others for the last places of its team's quota, and holds none. */
   readonly standsAside?: true;
   /** Set until a fork has its parent's events. */

@@ -37,22 +37,37 @@ export class SandboxEvents {
     return agenda;
   }
 
-  /** Moves the clock to a time that is written down first, so that a repeat of the request goes no further. */
+  /**
+   * Moves the clock to a time that is written down first, so that a repeat of the request goes no further. `timeOf` gets
+   * the time from which to count, which is where a move under way will end.
+   */
   async moveOnce(
-    { id, generation, moves = [] }: SandboxRecord,
+    sandbox: SandboxRecord,
     director: Director,
     request: string,
-    timeOf: (agenda: Agenda) => number,
+    timeOf: (agenda: Agenda, from: number) => number,
     patienceMs?: number,
   ): Promise<Agenda & { leftMs: number }> {
+    const { sandboxes } = this.options.store;
+    const { id, generation, moves = [], movingTo } = sandbox;
     const agenda = await director.settle();
-    let move = moves.find((each) => each.request === request && each.generation === generation);
+    const own = moves.filter((each) => each.generation === generation);
+    let move = own.find((each) => each.request === request);
     if (!move) {
-      move = { request, generation, to: timeOf(agenda) };
-      await this.options.store.sandboxes.update(id, {}, { moves: [...moves, move].slice(-MOVES_KEPT) });
+      const from = Math.max(agenda.now, own.find(({ to }) => to === movingTo)?.to ?? 0);
+      move = { request, generation, to: timeOf(agenda, from) };
+      const claim = { moves: [...moves, move].slice(-MOVES_KEPT), movingTo: Math.max(from, move.to) };
+      if (!(await sandboxes.update(id, { movingTo }, claim))) {
+        const latest = await sandboxes.get(id);
+        if (!latest) throw new ApiError('not_found', `There is no sandbox ${id}`);
+        return this.moveOnce(latest, director, request, timeOf, patienceMs);
+      }
     }
-    const reached = await director.advanceTo(move.to, patienceMs);
-    return { ...reached, leftMs: move.to - reached.now };
+    const { to } = move;
+    const reached = await director
+      .advanceTo(to, patienceMs)
+      .finally(() => sandboxes.update(id, { movingTo: to }, { movingTo: -to }));
+    return { ...reached, leftMs: to - reached.now };
   }
 
   async advanceClock(
@@ -63,7 +78,7 @@ export class SandboxEvents {
     const { twins } = sandbox;
     const [milliseconds, patienceMs] = [advance_seconds * 1000, pause_after_seconds * 1000];
     const reached = await this.direct(sandbox, (director) =>
-      this.moveOnce(sandbox, director, id, ({ now }) => now + milliseconds, patienceMs),
+      this.moveOnce(sandbox, director, id, (_, from) => from + milliseconds, patienceMs),
     );
     const { now, leftMs, stopped }: Move = reached
       ? { ...reached, now: Object.fromEntries(twins.map((twin) => [twin, reached.now])) }

@@ -97,6 +97,16 @@ describe.each(SANDBOXES)('one move past renewals, with %s', (_, request) => {
     expect(await renewals(twin.stripe)).toEqual(['paid 1500', 'paid 1500']);
   });
 
+  it('adds up with another that is made at the same time', async () => {
+    await using twin = await start(request);
+    await startFees(twin.stripe);
+    const move = async (days) => Date.parse((await twin.advanceClock(days * DAY)).now.stripe);
+    const before = await move(0);
+    await Promise.all([move(35), move(35)]);
+
+    expect(Math.floor(((await move(0)) - before) / 3_600_000)).toBe(70 * 24);
+  });
+
   it('goes no further when its request is repeated', async () => {
     await using twin = await start(request);
     await startFees(twin.stripe);

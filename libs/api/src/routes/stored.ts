@@ -24,6 +24,7 @@ export const runLabels = {
   agent_command: z.string().max(100_000).optional(),
   agent_fingerprint: label,
   agent_launch: label,
+  agent_dotenv: label,
   task_files_hash: label,
   jail: z.boolean().optional(),
 } satisfies Record<keyof RunLabels, z.ZodType>;

@@ -69,6 +69,8 @@ export interface RunLabels {
   readonly agent_fingerprint?: string;
   /** A hash of its command, scripts and chosen variables. A trial is reused only under the same. */
   readonly agent_launch?: string;
+  /** A hash of the settings in its `.env`, without the secrets. */
+  readonly agent_dotenv?: string;
   /** Of the repositories and CI files that the task names, which `task_hash` leaves out so that `verify` needs none. */
   readonly task_files_hash?: string;
   /** Whether the runner jailed the agent. */

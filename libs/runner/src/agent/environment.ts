@@ -1,5 +1,7 @@
+import { maskText, sha256 } from '@twinmesh/tape';
 import { BASE_URL_VARIABLES } from '../proxy/hosts.js';
 import { dotEnvAt, secretsOf } from '../secrets/given.js';
+import { redact } from '../secrets/output.js';
 
 const INHERITED = [
   ...['PATH', 'HOME', 'USERPROFILE', 'SystemRoot', 'COMSPEC', 'TMPDIR', 'TEMP', 'TMP', 'LANG', 'LC_ALL'],
@@ -37,12 +39,29 @@ export function chosenSettings(extra: readonly string[], isShard: boolean): stri
   const names = [...BASE_URL_VARIABLES, ...inherited, ...allowListed(process.env), ...extra].map(
     (entry) => entry.split('=')[0],
   );
+  return settingsIn(
+    [...Object.entries(env).filter(([name]) => names.includes(name)), ...Object.entries(dotEnvAt('.env'))],
+    env,
+  );
+}
+
+function settingsIn(
+  variables: readonly [string, string | undefined][],
+  env: Record<string, string>,
+): string[] {
   const secrets = secretsOf({ env, argv: [] });
-  return [
-    ...Object.entries(env).filter(([name]) => names.includes(name)),
-    ...Object.entries(dotEnvAt('.env')),
-  ]
+  return variables
     .filter(([, value = '']) => !secrets.some((secret) => value.includes(secret)))
     .map((variable) => variable.join('='))
     .sort();
 }
+
+/** Git ignores that file, so it is in no fingerprint, and another machine may lack it. */
+export function dotEnvHash(): string | undefined {
+  const settings = settingsIn(Object.entries(dotEnvAt('.env')), {});
+  return settings.length > 0 ? `sha256:${sha256(JSON.stringify(settings))}` : undefined;
+}
+
+/** An agent's command as it is stored and fingerprinted. */
+export const withoutSecrets = (command: string, env = inheritedEnvironment([])): string =>
+  maskText(redact(command, secretsOf({ env, argv: [command.replace(/["']/g, '')] })));

@@ -9,8 +9,8 @@ import {
   type RunMeta,
 } from '@twinmesh/grading';
 import { identityOf, isSameFile, missingTrials } from '@twinmesh/results/planned';
+import { dotEnvHash, withoutSecrets } from '@twinmesh/runner/agent/environment';
 import { fingerprintAgent } from '@twinmesh/runner/agent/fingerprint';
-import { maskText } from '@twinmesh/tape';
 import { findManifest, nameOf, readTasks, type Task } from '@twinmesh/task';
 import type { Command } from 'commander';
 import { worlds } from '../registry.js';
@@ -70,8 +70,10 @@ async function gate(paths: readonly string[], flags: SelectionFlags & { agent?: 
   const manifest = findManifest();
   const artifactsDir = artifactsDirOf(flags, manifest);
   const fingerprints = new Map<string, string | undefined>();
-  const isPresentAgent = ({ agent_command = '', agent_fingerprint }: RunMeta): boolean => {
-    const command = maskText(flags.agent ?? manifest?.command ?? agent_command);
+  const dotEnv = dotEnvHash();
+  const isPresentAgent = ({ agent_command = '', agent_fingerprint, agent_dotenv }: RunMeta): boolean => {
+    if (dotEnv && agent_dotenv && dotEnv !== agent_dotenv) return false;
+    const command = withoutSecrets(flags.agent ?? manifest?.command ?? agent_command);
     if (!fingerprints.has(command)) fingerprints.set(command, fingerprintAgent(command, artifactsDir));
     if (!fingerprints.get(command))
       throw new Error('this folder is too large to fingerprint; work in the project, or add a .gitignore');

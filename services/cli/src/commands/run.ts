@@ -2,11 +2,14 @@ import { randomBytes } from 'node:crypto';
 import type { RunLabels } from '@twinmesh/grading';
 import { shellWord } from '@twinmesh/results/handoff/markdown';
 import { agentArguments } from '@twinmesh/runner/agent/command-line';
-import { chosenSettings, inheritedEnvironment, WITHHELD } from '@twinmesh/runner/agent/environment';
+import {
+  chosenSettings,
+  dotEnvHash,
+  inheritedEnvironment,
+  WITHHELD,
+  withoutSecrets,
+} from '@twinmesh/runner/agent/environment';
 import type { NetworkChoice } from '@twinmesh/runner/proxy/network';
-import { secretsOf } from '@twinmesh/runner/secrets/given';
-import { redact } from '@twinmesh/runner/secrets/output';
-import { maskText } from '@twinmesh/tape/secrets';
 import { findManifest, type Manifest } from '@twinmesh/task';
 import { Option, type Command } from 'commander';
 import { jailObstacle } from '@twinmesh/runner/jail/namespaces';
@@ -63,7 +66,8 @@ const labelsOf = (flags: RunFlags, command: string, manifest?: Manifest): RunLab
   agent: manifest?.agent.slug,
   agent_model: flags.agentModel,
   agent_version: flags.agentVersion ?? manifest?.agent.version,
-  agent_command: maskText(command),
+  agent_command: command,
+  agent_dotenv: dotEnvHash(),
 });
 
 function serveCommand(artifactsDir: string): string {
@@ -88,7 +92,8 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
   const service = serviceOf(flags, manifest);
   const server = chosenServer(flags, manifest);
 
-  const labels = labelsOf(flags, redact(command, secretsOf(agent)), manifest);
+  const shown = withoutSecrets(command, agent.env);
+  const labels = labelsOf(flags, shown, manifest);
   const suite = new Suite(files, flags.trials, flags.shard);
   if (suite.slots.length > 0) {
     const signal = stopSignal();
@@ -116,7 +121,7 @@ async function run(paths: readonly string[], flags: RunFlags): Promise<void> {
         signal,
         labels: {
           ...labels,
-          ...agentHashes(maskText(command), settings, artifactsDir, earlier, longest),
+          ...agentHashes(shown, settings, artifactsDir, earlier, longest),
         },
         runFolders: [artifactsDirOf({}, manifest)],
         earlier,
