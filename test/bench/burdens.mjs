@@ -9,7 +9,9 @@ const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)
 const aliases = (count, field) => times(count, (at) => `a${at}: ${field}`).join(' ');
 const prose = (bytes, salt = 0) => times(bytes / 12, (at) => `wört${(at * 7919 + salt) % 999_983}`).join(' ');
 const outcomeOf = ({ status, text }) =>
-  /Ask for less/.test(text) ? 'refused' : `HTTP ${status}${status < 400 ? '' : `: ${text.slice(0, 150)}`}`;
+  /Ask for less/.test(text)
+    ? 'refused'
+    : `HTTP ${status}${status < 400 && !text.includes('"stopped"') ? '' : `: ${text.slice(0, 150)}`}`;
 
 const github = (count, body) => ({
   repositories: [
