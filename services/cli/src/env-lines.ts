@@ -1,5 +1,6 @@
-const quoted = (value: string): string =>
-  /^[\w@%+=:,./-]*$/.test(value) ? value : `'${value.replaceAll("'", `'\\''`)}'`;
+import { shellQuoted } from '@twinmesh/kit/shell';
+
+const quoted = (value: string): string => (/^[\w@%+=:,./-]*$/.test(value) ? value : shellQuoted(value));
 
 /** `NAME=value` lines that a shell can read. */
 export const envLines = (env: Readonly<Record<string, string>>): string =>

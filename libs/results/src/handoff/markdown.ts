@@ -1,3 +1,4 @@
+import { shellQuoted } from '@twinmesh/kit/shell';
 import { maskText } from '@twinmesh/tape';
 
 /** Text from an agent, a seed or a task, as one line that Markdown renders as it stands. */
@@ -13,5 +14,4 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${maskText(text).replace(/[^\P{Cc}\n\t]/gu, ' ')}\n${fence}`;
 }
 
-export const shellWord = (word: string): string =>
-  /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+export const shellWord = (word: string): string => (/^[\w./:=@-]+$/.test(word) ? word : shellQuoted(word));

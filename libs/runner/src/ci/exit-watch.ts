@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, sep } from 'node:path';
 import { attempt } from '@twinmesh/kit/attempt';
+import { shellQuoted } from '@twinmesh/kit/shell';
 import { z } from 'zod';
 import { contains, textOf } from '../paths.js';
 
@@ -21,11 +22,9 @@ export type Exit = z.infer<typeof note>;
 const NOTES_BYTES = 2 ** 26;
 const PROGRAMS = ['node', 'python', 'python3', 'pytest'];
 
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-
 /** A line of shell that puts a value in front of a variable that lacks it. */
 const startingWith = (name: string, value: string, joint: string): string =>
-  `case $${name} in *${quoted(value)}*) ;; *) export ${name}=${quoted(value)}"\${${name}:+${joint}$${name}}" ;; esac`;
+  `case $${name} in *${shellQuoted(value)}*) ;; *) export ${name}=${shellQuoted(value)}"\${${name}:+${joint}$${name}}" ;; esac`;
 
 /** Has a job's Node and Python processes load the hooks of ./watch, and reads what they note. */
 export class ExitWatch {
@@ -51,9 +50,13 @@ export class ExitWatch {
         .map((each) => join(each, name))
         .find((path) => existsSync(path));
       if (real)
-        writeFileSync(join(bin, name), ['#!/bin/sh', ...restore, `exec ${quoted(real)} "$@"\n`].join('\n'), {
-          mode: 0o755,
-        });
+        writeFileSync(
+          join(bin, name),
+          ['#!/bin/sh', ...restore, `exec ${shellQuoted(real)} "$@"\n`].join('\n'),
+          {
+            mode: 0o755,
+          },
+        );
     }
   }
 

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { attempt } from '@twinmesh/kit/attempt';
+import { shellQuoted } from '@twinmesh/kit/shell';
 import type { Program } from '../agent/child.js';
 import { existing, textOf } from '../paths.js';
 import { SYSTEM_BUNDLES } from '../proxy/roots.js';
@@ -67,8 +68,6 @@ function bundlesOf({ env, cwd = '.' }: Program, folders: readonly string[]): str
   ]);
 }
 
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-
 /** Node's roots are compiled in, and only a variable adds to them. So a script that sets it takes Node's place. */
 function wrapNode(node: string, prefix: string, bundle: string): [string, string][] {
   const [at, wrapper, preload] = [join(prefix, 'bin/node'), `${prefix}.sh`, `${prefix}.cjs`];
@@ -79,10 +78,10 @@ function wrapNode(node: string, prefix: string, bundle: string): [string, string
   // What it starts by its own path then goes through the script too.
   writeFileSync(preload, `process.execPath = process.argv[0] = ${JSON.stringify(node)};\n`);
   const script = `#!/bin/sh
-export NODE_EXTRA_CA_CERTS=${quoted(bundle)}
-preload=${quoted(`--require ${JSON.stringify(preload)}`)}
+export NODE_EXTRA_CA_CERTS=${shellQuoted(bundle)}
+preload=${shellQuoted(`--require ${JSON.stringify(preload)}`)}
 case "$NODE_OPTIONS" in *"$preload"*) ;; *) export NODE_OPTIONS="$preload $NODE_OPTIONS" ;; esac
-exec ${quoted(at)} "$@"
+exec ${shellQuoted(at)} "$@"
 `;
   writeFileSync(wrapper, script, { mode: 0o755 });
   return [
