@@ -38,6 +38,14 @@ async function hang(twin, isOver) {
   }
 }
 
+/** Moves the clock while a service takes the webhooks. */
+async function moveBeside(service, twin, days) {
+  let isOver = false;
+  const move = twin.advanceClock(days * DAY).finally(() => (isOver = true));
+  await service(twin, () => isOver);
+  await move;
+}
+
 describe.each(SANDBOXES)('one move past renewals, with %s', (_, request) => {
   it('lets an endpoint add to each draft', async () => {
     await using twin = await start(request);
@@ -133,10 +141,7 @@ describe.each(SANDBOXES)('one move past renewals, with %s', (_, request) => {
 
 it('holds each draft behind a service that hangs for 72 hours, and waits for it only once', async () => {
   await using twin = await start({ ...PLAIN, service: {} });
-  let isOver = false;
-  const move = twin.advanceClock(53 * DAY).finally(() => (isOver = true));
-  await hang(twin, () => isOver);
-  await move;
+  await moveBeside(hang, twin, 53);
 
   expect(await renewals(twin.stripe)).toEqual(['draft 0', 'paid 1000']);
   await twin.advanceClock(2 * DAY);
@@ -172,10 +177,7 @@ it('lets an endpoint add to each draft while the agent polls its way to an event
 
 it('lets a service add to each draft', async () => {
   await using twin = await start({ ...PLAIN, service: {} });
-  let isOver = false;
-  const move = twin.advanceClock(56 * DAY).finally(() => (isOver = true));
-  await serve(twin, () => isOver);
-  await move;
+  await moveBeside(serve, twin, 56);
 
   expect(await renewals(twin.stripe)).toEqual(['paid 1500', 'paid 1500']);
 });

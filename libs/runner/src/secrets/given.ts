@@ -45,7 +45,7 @@ export function secretsOf({ env, argv, cwd = '.' }: Program): string[] {
   return [...new Set([...named, ...shaped])].filter(({ length }) => length >= SHORTEST_COPY);
 }
 
-/** Plain words in a variable named as a key. They may be a secret or a setting, so only what is not graded hides them. */
+/** Plain words in a variable named as a key. They may be a secret or a setting, so output hides them and calls keep them. */
 export const doubtfulOf = ({ env }: Program): string[] =>
   Object.entries(env).flatMap(([name, value]) =>
     name.endsWith('KEY') && !isSecret(name, value) ? value : [],

@@ -9,8 +9,8 @@ import {
   type RunMeta,
 } from '@twinmesh/grading';
 import { identityOf, isSameFile, missingTrials } from '@twinmesh/results/planned';
-import { dotEnvHash, withoutSecrets } from '@twinmesh/runner/agent/environment';
 import { fingerprintAgent } from '@twinmesh/runner/agent/fingerprint';
+import { dotEnvHash, withoutSecrets } from '@twinmesh/runner/agent/settings';
 import { findManifest, nameOf, readTasks, type Task } from '@twinmesh/task';
 import type { Command } from 'commander';
 import { worlds } from '../registry.js';

@@ -2,13 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { RunLabels } from '@twinmesh/grading';
 import { shellWord } from '@twinmesh/results/handoff/markdown';
 import { agentArguments } from '@twinmesh/runner/agent/command-line';
-import {
-  chosenSettings,
-  dotEnvHash,
-  inheritedEnvironment,
-  WITHHELD,
-  withoutSecrets,
-} from '@twinmesh/runner/agent/environment';
+import { inheritedEnvironment, WITHHELD } from '@twinmesh/runner/agent/environment';
+import { chosenSettings, dotEnvHash, withoutSecrets } from '@twinmesh/runner/agent/settings';
 import type { NetworkChoice } from '@twinmesh/runner/proxy/network';
 import { findManifest, type Manifest } from '@twinmesh/task';
 import { Option, type Command } from 'commander';
